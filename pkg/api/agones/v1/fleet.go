@@ -1,0 +1,125 @@
+package v1
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Fleet keeps a number of game servers running, and replaces them when its template changes.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:shortName=flt
+// +kubebuilder:subresource:status
+// +kubebuilder:subresource:scale:specpath=.spec.replicas,statuspath=.status.replicas,selectorpath=.status.labelSelector
+// +kubebuilder:printcolumn:name="Scheduling",type=string,JSONPath=`.spec.scheduling`
+// +kubebuilder:printcolumn:name="Desired",type=integer,JSONPath=`.spec.replicas`
+// +kubebuilder:printcolumn:name="Current",type=integer,JSONPath=`.status.replicas`
+// +kubebuilder:printcolumn:name="Allocated",type=integer,JSONPath=`.status.allocatedReplicas`
+// +kubebuilder:printcolumn:name="Ready",type=integer,JSONPath=`.status.readyReplicas`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Fleet struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec says what to run, and how many.
+	// +required
+	Spec FleetSpec `json:"spec"`
+	// Status sums the Fleet's servers, those of old templates included.
+	// +optional
+	Status FleetStatus `json:"status"`
+}
+
+// FleetList is a list of Fleets.
+//
+// +kubebuilder:object:root=true
+type FleetList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	// Items are the Fleets.
+	Items []Fleet `json:"items"`
+}
+
+// FleetSpec says what a Fleet runs, and how many.
+type FleetSpec struct {
+	// Replicas is how many servers to keep, Allocated and Reserved ones included.
+	// When it is absent, a new Fleet has none and an existing Fleet keeps its size.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	Replicas *int32 `json:"replicas,omitempty"`
+	// Strategy says how servers are replaced when the template changes: RollingUpdate (the default, with
+	// maxSurge and maxUnavailable of 25%) or Recreate. Neither touches Allocated or Reserved servers.
+	// +optional
+	Strategy appsv1.DeploymentStrategy `json:"strategy,omitzero"`
+	// AllocationOverflow marks the Allocated servers that exceed replicas after a scale-down or during a rollout.
+	// +optional
+	// +nullable
+	AllocationOverflow *AllocationOverflow `json:"allocationOverflow,omitempty"`
+	// Scheduling is Packed (the default) to fill few nodes, or Distributed to spread over many.
+	// +optional
+	Scheduling SchedulingStrategy `json:"scheduling,omitempty"`
+	// Priorities order servers for scale-down: the first in this order goes first. Later entries break ties.
+	// +optional
+	// +nullable
+	Priorities []Priority `json:"priorities,omitempty"`
+	// Template describes each server. Changing it starts a rollout.
+	// +required
+	Template GameServerTemplateSpec `json:"template"`
+}
+
+// AllocationOverflow is metadata that tells a game in a match that its server is surplus or out of date.
+type AllocationOverflow struct {
+	// Labels are added to each such server.
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+	// Annotations are added to each such server.
+	// +optional
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// FleetStatus sums a Fleet's servers.
+type FleetStatus struct {
+	// Replicas counts the servers that are neither Shutdown nor being deleted.
+	// +optional
+	Replicas int32 `json:"replicas"`
+	// ReadyReplicas counts the Ready servers.
+	// +optional
+	ReadyReplicas int32 `json:"readyReplicas"`
+	// ReservedReplicas counts the Reserved servers.
+	// +optional
+	ReservedReplicas int32 `json:"reservedReplicas"`
+	// AllocatedReplicas counts the Allocated servers.
+	// +optional
+	AllocatedReplicas int32 `json:"allocatedReplicas"`
+	// UpdatedReplicas counts the servers that run the present template.
+	// +optional
+	UpdatedReplicas int32 `json:"updatedReplicas,omitempty"`
+	// Players sums the players of servers that track them.
+	// +optional
+	// +nullable
+	Players *AggregatedPlayerStatus `json:"players,omitempty"`
+	// Counters sums each counter over the servers.
+	// +optional
+	// +nullable
+	Counters map[string]AggregatedCounterStatus `json:"counters,omitempty"`
+	// Lists sums each list over the servers.
+	// +optional
+	// +nullable
+	Lists map[string]AggregatedListStatus `json:"lists,omitempty"`
+	// LabelSelector is the selector that the scale subresource reports.
+	// +optional
+	LabelSelector string `json:"labelSelector,omitempty"`
+	// Conditions report trouble, such as servers that keep failing, with its cause.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// DesiredReplicas returns spec.replicas, or 0 if it or the Fleet is absent.
+func (f *Fleet) DesiredReplicas() int32 {
+	if f == nil || f.Spec.Replicas == nil {
+		return 0
+	}
+	return *f.Spec.Replicas
+}
