@@ -1,0 +1,8 @@
+# The allocator's REST route, for the OpenAPI document.
+type: google.api.Service
+config_version: 3
+http:
+  rules:
+    - selector: allocation.AllocationService.Allocate
+      post: /gameserverallocation
+      body: "*"
