@@ -11,23 +11,23 @@ import (
 
 // Config holds the allocator's settings. A zero field takes its default.
 type Config struct {
-	Address     string `envconfig:"ALLOCATOR_ADDRESS" default:":8443" desc:"Where to serve REST and, unless it has its own address, gRPC"`
-	GRPCAddress string `envconfig:"ALLOCATOR_GRPC_ADDRESS" desc:"A separate address for gRPC"`
-	DisableGRPC bool   `envconfig:"ALLOCATOR_DISABLE_GRPC" desc:"Serve no gRPC"`
-	DisableREST bool   `envconfig:"ALLOCATOR_DISABLE_REST" desc:"Serve no REST"`
+	Address     string `split_words:"true" default:":8443" desc:"Where to serve REST and, unless it has its own address, gRPC"`
+	GRPCAddress string `split_words:"true" desc:"A separate address for gRPC"`
+	DisableGRPC bool   `split_words:"true" desc:"Serve no gRPC"`
+	DisableREST bool   `split_words:"true" desc:"Serve no REST"`
 
-	TLSCertFile  string `envconfig:"ALLOCATOR_TLS_CERT_FILE" desc:"Server certificate (PEM), reloaded when it changes; without it, cleartext"`
-	TLSKeyFile   string `envconfig:"ALLOCATOR_TLS_KEY_FILE" desc:"Key of the server certificate (PEM)"`
-	ClientCAPath string `envconfig:"ALLOCATOR_CLIENT_CA_PATH" desc:"A PEM file, or a folder of .crt and .pem files, that client certificates must chain to; turns on mutual TLS"`
+	TLSCertFile  string `split_words:"true" desc:"Server certificate (PEM), reloaded when it changes; without it, cleartext"`
+	TLSKeyFile   string `split_words:"true" desc:"Key of the server certificate (PEM)"`
+	ClientCAPath string `split_words:"true" desc:"A PEM file, or a folder of .crt and .pem files, that client certificates must chain to; turns on mutual TLS"`
 
-	UnallocatedStatusCode int `envconfig:"ALLOCATOR_UNALLOCATED_STATUS_CODE" default:"429" desc:"HTTP status, and with it the gRPC code, when no server is available"`
-	QueueLimit            int `envconfig:"ALLOCATOR_QUEUE_LIMIT" default:"4096" desc:"Requests in progress beyond which new ones are refused as overload"`
-	WaitLimit             int `envconfig:"ALLOCATOR_WAIT_LIMIT" default:"2048" desc:"Requests that may wait for a server (waitSeconds) in one namespace"`
+	UnallocatedStatusCode int `split_words:"true" default:"429" desc:"HTTP status, and with it the gRPC code, when no server is available"`
+	QueueLimit            int `split_words:"true" default:"4096" desc:"Requests in progress beyond which new ones are refused as overload"`
+	WaitLimit             int `split_words:"true" default:"2048" desc:"Requests that may wait for a server (waitSeconds) in one namespace"`
 
-	RemoteTimeout      time.Duration `envconfig:"ALLOCATOR_REMOTE_TIMEOUT" default:"10s" desc:"Time allowed for one call to another cluster"`
-	TotalRemoteTimeout time.Duration `envconfig:"ALLOCATOR_TOTAL_REMOTE_TIMEOUT" default:"30s" desc:"Time allowed for one other cluster, retries included"`
-	SecretsDir         string        `envconfig:"ALLOCATOR_SECRETS_DIR" desc:"Folder with the policies' secrets as NAMESPACE/NAME/tls.crt, tls.key and ca.crt; without it, Kubernetes Secrets"`
-	SyncPolicies       bool          `envconfig:"ALLOCATOR_SYNC_POLICIES" desc:"Before a multi-cluster allocation, have the controller copy the newest policies from Kubernetes"`
+	RemoteTimeout      time.Duration `split_words:"true" default:"10s" desc:"Time allowed for one call to another cluster"`
+	TotalRemoteTimeout time.Duration `split_words:"true" default:"30s" desc:"Time allowed for one other cluster, retries included"`
+	SecretsDir         string        `split_words:"true" desc:"Folder with the policies' secrets as NAMESPACE/NAME/tls.crt, tls.key and ca.crt; without it, Kubernetes Secrets"`
+	SyncPolicies       bool          `split_words:"true" desc:"Before a multi-cluster allocation, have the controller copy the newest policies from Kubernetes"`
 
 	// Listener, when set, is used in place of Address. Run closes it.
 	Listener net.Listener `ignored:"true"`

@@ -1,0 +1,89 @@
+package choose
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+// order is a preference among matching servers.
+type order struct {
+	packed     bool
+	priorities []agonesv1.Priority
+}
+
+func (o order) random() bool { return !o.packed && len(o.priorities) == 0 }
+
+// ranked is a server with the numbers that place it among those of equally loaded nodes. Lower goes first.
+type ranked struct {
+	gs      *server
+	players int64
+	room    []int64
+}
+
+// last places a server that lacks what is compared. No real score reaches it, since scores are shifted down by one.
+const last = math.MaxInt64
+
+func (o order) rank(gs *server) ranked {
+	r := ranked{gs: gs, players: last}
+	if players := gs.Status.Players; o.packed && players != nil {
+		r.players = players.Capacity - players.Count - 1
+	}
+	if len(o.priorities) > 0 {
+		r.room = make([]int64, len(o.priorities))
+		for i, p := range o.priorities {
+			r.room[i] = score(p, gs)
+		}
+	}
+	return r
+}
+
+func score(p agonesv1.Priority, gs *server) int64 {
+	var free int64
+	var ok bool
+	if p.Type == agonesv1.GameServerPriorityList {
+		var list agonesv1.ListStatus
+		list, ok = gs.Status.Lists[p.Key]
+		free = list.Capacity - int64(len(list.Values))
+	} else {
+		var counter agonesv1.CounterStatus
+		counter, ok = gs.Status.Counters[p.Key]
+		free = counter.Capacity - counter.Count
+	}
+	switch {
+	case !ok:
+		return last
+	case p.Order == agonesv1.GameServerPriorityDescending:
+		return -free - 1
+	default:
+		return free - 1
+	}
+}
+
+func compareRanked(a, b ranked) int {
+	if a.players != b.players {
+		return cmp.Compare(a.players, b.players)
+	}
+	for i, room := range a.room {
+		if room != b.room[i] {
+			return cmp.Compare(room, b.room[i])
+		}
+	}
+	return strings.Compare(a.gs.Name, b.gs.Name)
+}
+
+// load counts a node's servers in all namespaces.
+type load struct{ allocated, ready int }
+
+// unknownNode is less loaded than any real node, so servers without one come last.
+var unknownNode = load{allocated: -1}
+
+// compareLoad puts the busier node first.
+func compareLoad(a, b load) int {
+	if a.allocated != b.allocated {
+		return b.allocated - a.allocated
+	}
+	return b.ready - a.ready
+}
