@@ -1,0 +1,94 @@
+// Package mirror relates resources in the API server to records on the bus: which belongs to which,
+// what a resource should show, and what a user has changed on it.
+package mirror
+
+import (
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+// The annotations that tie the two sides together. What a user creates has one UID on both, and needs no link.
+const (
+	// RecordUID is on a resource that was made from a record.
+	RecordUID = "fleetbus.dev/record-uid"
+	// ResourceUID is on the record of a Fleet's set, once its resource has been made.
+	ResourceUID = "fleetbus.dev/resource-uid"
+	// Written is on a GameServer resource, and holds what the mirror last wrote.
+	Written = "fleetbus.dev/mirror"
+)
+
+// Private lists the annotations that stay on their own side.
+var Private = []string{RecordUID, ResourceUID, Written, corev1.LastAppliedConfigAnnotation}
+
+// UIDOf returns the UID that a resource's record has.
+func UIDOf(resource metav1.Object) types.UID {
+	if uid := resource.GetAnnotations()[RecordUID]; uid != "" {
+		return types.UID(uid)
+	}
+	return resource.GetUID()
+}
+
+// Linked reports whether a resource and a record of one name are the same object, and not an old and a new one.
+func Linked(resource, record metav1.Object) bool {
+	if UIDOf(resource) == record.GetUID() {
+		return true
+	}
+	// Replacing a resource while admission is down can drop the link. Generated names are not reused.
+	a, b := Owner(resource), Owner(record)
+	return resource.GetAnnotations()[RecordUID] == "" && a != nil && b != nil && a.Name == b.Name
+}
+
+// Owner returns the Fleet or set that controls an object, or nil.
+func Owner(object metav1.Object) *metav1.OwnerReference {
+	if owner := metav1.GetControllerOfNoCopy(object); owner != nil && owner.APIVersion == agonesv1.GroupVersion.String() {
+		return owner
+	}
+	return nil
+}
+
+// OwnedBy returns the owner references of an object that a Fleet, set or GameServer controls.
+func OwnedBy(kind, name string, uid types.UID) []metav1.OwnerReference {
+	return []metav1.OwnerReference{{
+		APIVersion: agonesv1.GroupVersion.String(), Kind: kind, Name: name, UID: uid,
+		Controller: new(true), BlockOwnerDeletion: new(true),
+	}}
+}
+
+// RecordMeta returns the metadata of a new record for a resource. Owners and finalizers are the caller's to add.
+func RecordMeta(resource metav1.Object) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Namespace: resource.GetNamespace(), Name: resource.GetName(), UID: UIDOf(resource),
+		CreationTimestamp: resource.GetCreationTimestamp(), Generation: resource.GetGeneration(),
+		Labels: maps.Clone(resource.GetLabels()), Annotations: Annotations(resource, nil),
+	}
+}
+
+// ResourceMeta returns the metadata of a new resource for a record. Owners and finalizers are the caller's to add.
+func ResourceMeta(record metav1.Object) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Namespace: record.GetNamespace(), Name: record.GetName(), GenerateName: record.GetGenerateName(),
+		Labels:      maps.Clone(record.GetLabels()),
+		Annotations: Annotations(record, map[string]string{RecordUID: string(record.GetUID())}),
+	}
+}
+
+// Annotations returns the shared annotations of one side, together with the private ones among the other's.
+func Annotations(from metav1.Object, other map[string]string) map[string]string {
+	out := map[string]string{}
+	maps.Copy(out, from.GetAnnotations())
+	for _, key := range Private {
+		delete(out, key)
+		if value, ok := other[key]; ok {
+			out[key] = value
+		}
+	}
+	if len(out) == 0 {
+		return nil
+	}
+	return out
+}
