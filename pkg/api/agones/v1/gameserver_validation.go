@@ -3,6 +3,7 @@ package v1
 import (
 	"net/netip"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,11 +17,15 @@ const maxKeys = 1000
 
 // Validate returns all that is wrong with a new server. Absent fields count as their defaults.
 func (gs *GameServer) Validate() field.ErrorList {
-	return slices.Concat(
-		check.ObjectMeta(&gs.ObjectMeta, check.LabelName),
-		validateServer(nil, &gs.ObjectMeta, &gs.Spec),
-		gs.Status.validate(field.NewPath("status")),
-	)
+	errs := append(check.ObjectMeta(&gs.ObjectMeta, check.LabelName), validateServer(nil, &gs.ObjectMeta, &gs.Spec)...)
+	for _, err := range gs.Status.validate(field.NewPath("status")) {
+		// Default copies parts of the spec to the status, mistakes included.
+		inSpec := "spec" + strings.TrimPrefix(err.Field, "status")
+		if !slices.ContainsFunc(errs, func(e *field.Error) bool { return e.Field == inSpec }) {
+			errs = append(errs, err)
+		}
+	}
+	return errs
 }
 
 // ValidateUpdate returns all that is wrong with a change to an existing server. Its Pod is never rebuilt and
