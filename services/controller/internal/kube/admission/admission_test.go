@@ -1,0 +1,130 @@
+package admission
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
+)
+
+const pod = `"template":{"spec":{"future":true,"containers":[{"name":"game","image":"game","resources":{"limits":{"cpu":"1000m"}}}]}}`
+
+func server(name, spec, state string) string {
+	return `{"metadata":{"name":"` + name + `","namespace":"ns"},"spec":{` + spec + pod + `},"status":{"state":"` + state + `"}}`
+}
+
+func fleet(spec, serverSpec string) string {
+	return `{"metadata":{"name":"f","namespace":"ns"},"spec":{"strategy":{"type":"RollingUpdate"},` + spec + `"template":{"spec":{` + serverSpec + pod + `}}}}`
+}
+
+func ask(t *testing.T, path, kind, object, old string) *admissionv1.AdmissionResponse {
+	t.Helper()
+	mux := http.NewServeMux()
+	(&Webhooks{
+		Ranges:     portpool.Ranges{"default": {Min: 7000, Max: 8000}},
+		HidesMatch: func(_ context.Context, gs *agonesv1.GameServer) bool { return gs.Name == "hidden" },
+	}).Register(mux)
+	raw := func(text string) runtime.RawExtension {
+		if text == "" {
+			return runtime.RawExtension{}
+		}
+		return runtime.RawExtension{Raw: []byte(text)}
+	}
+	body, err := json.Marshal(admissionv1.AdmissionReview{Request: &admissionv1.AdmissionRequest{
+		UID: "1", Kind: metav1.GroupVersionKind{Group: "agones.dev", Version: "v1", Kind: kind}, Object: raw(object), OldObject: raw(old),
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := httptest.NewRecorder()
+	mux.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), http.MethodPost, path, bytes.NewReader(body)))
+	var out admissionv1.AdmissionReview
+	if err := json.Unmarshal(w.Body.Bytes(), &out); err != nil || out.Response.UID != "1" {
+		t.Fatalf("%v: %s", err, w.Body)
+	}
+	return out.Response
+}
+
+func TestMutate(t *testing.T) {
+	linked := strings.Replace(server("a", "", "Ready"), `"name"`, `"annotations":{"fleetbus.dev/record-uid":"u"},"name"`, 1)
+	for name, tc := range map[string]struct {
+		kind, object, old string
+		has, lacks        []string
+	}{
+		"a server gets its defaults and nothing else": {
+			kind: "GameServer", object: server("a", `"ports":[{"containerPort":1,"future":1}],"counters":{"c":{"capacity":9223372036854775807}},`, ""),
+			has:   []string{`"state":"PortAllocation"`, `"portPolicy":"Dynamic"`, `"agones.dev/controller"`, `"future":1`, `{"capacity":9223372036854775807,"count":0}`, pod},
+			lacks: []string{"creationTimestamp"},
+		},
+		"a Fleet's template is stored as written": {
+			kind: "Fleet", object: fleet("", `"ports":[{"containerPort":1}],`),
+			has: []string{`"replicas":0`, `"maxSurge":"25%"`, pod}, lacks: []string{"portPolicy", "status"},
+		},
+		"a Fleet without replicas keeps its size": {kind: "Fleet", object: fleet("", ""), old: fleet(`"replicas":7,`, ""), has: []string{`"replicas":7`}},
+		"a copy does not inherit the link":        {kind: "GameServer", object: linked, lacks: []string{"record-uid"}},
+		"a replacement does not lose the link":    {kind: "GameServer", object: server("a", "", "Ready"), old: linked, has: []string{`"fleetbus.dev/record-uid":"u"`}, lacks: []string{"health"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			response := ask(t, "/mutate", tc.kind, tc.object, tc.old)
+			steps, err := jsonpatch.DecodePatch(response.Patch)
+			if err != nil {
+				t.Fatalf("%v: %+v", err, response)
+			}
+			got, err := steps.Apply([]byte(tc.object))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, want := range tc.has {
+				if !strings.Contains(string(got), want) {
+					t.Errorf("%s is missing from %s", want, got)
+				}
+			}
+			for _, unwanted := range tc.lacks {
+				if strings.Contains(string(got), unwanted) {
+					t.Errorf("%s is in %s", unwanted, got)
+				}
+			}
+		})
+	}
+}
+
+func TestValidate(t *testing.T) {
+	const voice = `"ports":[{"containerPort":1,"range":"voice"}],`
+	for name, tc := range map[string]struct {
+		kind, object, old string
+		code              int32
+		field             string
+	}{
+		"a good server":                       {kind: "GameServer", object: server("a", "", "")},
+		"a dynamic port with a number":        {kind: "GameServer", object: server("a", `"ports":[{"containerPort":1,"hostPort":2}],`, ""), code: 422, field: "spec.ports[0].hostPort"},
+		"an unknown range":                    {kind: "Fleet", object: strings.Replace(fleet("", voice), "RollingUpdate", "Recreate", 1), code: 422, field: "spec.template.spec.ports[0].range"},
+		"scaling a Fleet whose range is gone": {kind: "Fleet", object: fleet(`"replicas":0,`, voice), old: fleet(`"replicas":2,`, voice)},
+		"a set's template":                    {kind: "GameServerSet", object: fleet("", `"health":{"disabled":true},`), old: fleet("", ""), code: 422, field: "spec.template"},
+		"an unreadable object":                {kind: "Fleet", object: fleet(`"replicas":"many",`, ""), code: 400},
+		"deleting a free server":              {kind: "GameServer", old: server("a", "", "Ready")},
+		"deleting a hidden match":             {kind: "GameServer", old: server("hidden", "", "Ready"), code: 409},
+		"shutting down a hidden match":        {kind: "GameServer", object: server("hidden", "", "Shutdown"), old: server("hidden", "", "Ready"), code: 409},
+		"another edit of a hidden match":      {kind: "GameServer", object: server("hidden", `"scheduling":"Distributed",`, "Ready"), old: server("hidden", "", "Ready")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := ask(t, "/validate", tc.kind, tc.object, tc.old)
+			if got.Allowed != (tc.code == 0) || !got.Allowed && got.Result.Code != tc.code {
+				t.Fatalf("got %+v", got)
+			}
+			if tc.field != "" && got.Result.Details.Causes[0].Field != tc.field {
+				t.Errorf("got %+v", got.Result.Details)
+			}
+		})
+	}
+}

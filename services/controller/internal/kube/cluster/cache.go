@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetbus/fleetbus/internal/resource"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+)
+
+// The cache's indexes.
+const (
+	// ByNode finds Pods by the name of their node.
+	ByNode = "node"
+	// ByOwner finds sets and GameServers by the name of the Fleet or set that controls them.
+	ByOwner = "owner"
+)
+
+// Everything is judged again this often, whether or not it changed.
+const resync = time.Minute
+
+// Cache follows the resources, game Pods and nodes. Its objects are shared, so copy one before changing it.
+// They are also trimmed: GameServers have no template, and Pods and nodes only what verdicts need.
+type Cache struct{ cache.Cache }
+
+// StartCache returns a cache that is filled, and runs until ctx ends. It waits for as long as the API server is down.
+func (c *Client) StartCache(ctx context.Context) (*Cache, error) {
+	informers, err := cache.New(c.config, cache.Options{
+		Scheme: c.Scheme(), Mapper: c.RESTMapper(), SyncPeriod: new(resync),
+		DefaultTransform: trim, DefaultUnsafeDisableDeepCopy: new(true), ReaderFailOnMissingInformer: true,
+		ByObject: map[client.Object]cache.ByObject{
+			&corev1.Pod{}: {Label: labels.SelectorFromSet(labels.Set{agonesv1.RoleLabel: agonesv1.GameServerLabelRole})},
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	watched := []client.Object{&corev1.Node{}}
+	for _, kind := range resource.Stored() {
+		watched = append(watched, kind.New())
+	}
+	for _, object := range watched {
+		if _, err := informers.GetInformer(ctx, object); err != nil {
+			return nil, fmt.Errorf("watch %T: %w", object, err)
+		}
+	}
+	byOwner := func(object client.Object) []string {
+		if owner := mirror.Owner(object); owner != nil {
+			return []string{owner.Name}
+		}
+		return nil
+	}
+	if err := errors.Join(
+		informers.IndexField(ctx, &corev1.Pod{}, ByNode, func(pod client.Object) []string { return []string{pod.(*corev1.Pod).Spec.NodeName} }),
+		informers.IndexField(ctx, &agonesv1.GameServer{}, ByOwner, byOwner),
+		informers.IndexField(ctx, &agonesv1.GameServerSet{}, ByOwner, byOwner),
+	); err != nil {
+		return nil, err
+	}
+	// Start fails only if it is called twice.
+	go func() { _ = informers.Start(ctx) }()
+	if !informers.WaitForCacheSync(ctx) {
+		return nil, fmt.Errorf("read the cluster: %w", context.Cause(ctx))
+	}
+	return &Cache{informers}, nil
+}
+
+// Watch calls changed for each object of a type that exists, and then for each change and resync.
+// Before is nil for a new object, and after is nil for one that is gone.
+func Watch[T any, P Pointer[T]](ctx context.Context, c *Cache, changed func(before, after P)) error {
+	informer, err := c.GetInformer(ctx, P(new(T)))
+	if err != nil {
+		return err
+	}
+	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+		AddFunc:    func(object any) { changed(nil, object.(P)) },
+		UpdateFunc: func(before, after any) { changed(before.(P), after.(P)) },
+		DeleteFunc: func(object any) {
+			if missed, ok := object.(toolscache.DeletedFinalStateUnknown); ok {
+				object = missed.Obj
+			}
+			if last, ok := object.(P); ok {
+				changed(last, nil)
+			}
+		},
+	})
+	return err
+}
+
+func trim(object any) (any, error) {
+	if object, ok := object.(client.Object); ok {
+		object.SetManagedFields(nil)
+	}
+	switch object := object.(type) {
+	case *agonesv1.GameServer:
+		object.Spec.Template = nil
+	case *corev1.Pod:
+		object.Annotations = nil
+		object.Spec = corev1.PodSpec{NodeName: object.Spec.NodeName, RestartPolicy: object.Spec.RestartPolicy, Tolerations: object.Spec.Tolerations}
+	case *corev1.Node:
+		object.Annotations = nil
+		object.Status = corev1.NodeStatus{Addresses: object.Status.Addresses, Conditions: object.Status.Conditions}
+	}
+	return object, nil
+}

@@ -1,0 +1,181 @@
+// Package podspec builds the Pod of a game server.
+package podspec
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+)
+
+const (
+	tokenVolume = "empty"
+	tokenPath   = "/var/run/secrets/kubernetes.io/serviceaccount" //nolint:gosec // A path, not a secret.
+)
+
+// Builder holds what all game Pods of an installation share.
+type Builder struct {
+	Sidecar Sidecar
+	// ServiceAccount is used where a template names none.
+	ServiceAccount string
+}
+
+// Server is what one Pod is built from.
+type Server struct {
+	// Record is the defaulted GameServer on the bus, with its ports numbered.
+	Record   *agonesv1.GameServer
+	Template *corev1.PodTemplateSpec
+	// ResourceUID identifies the GameServer resource, which owns the Pod.
+	ResourceUID types.UID
+	// Credentials let the sidecar reach this server's record.
+	Credentials string
+}
+
+// Build returns a server's Pod. It changes none of its arguments.
+func (b Builder) Build(s Server) (*corev1.Pod, error) {
+	gs, template := s.Record, s.Template.DeepCopy()
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: gs.Namespace, Name: gs.Name,
+			Labels: template.Labels, Annotations: template.Annotations, Finalizers: template.Finalizers,
+			OwnerReferences: mirror.OwnedBy("GameServer", gs.Name, s.ResourceUID),
+		},
+		Spec: template.Spec,
+	}
+	game := container(pod.Spec.Containers, gs.Spec.Container)
+	if game == nil {
+		return nil, fmt.Errorf("the Pod template has no container named %q", gs.Spec.Container)
+	}
+	if err := mapPorts(pod, gs); err != nil {
+		return nil, err
+	}
+	describe(pod, gs)
+	protect(pod, gs)
+	if gs.Spec.Scheduling == agonesv1.Packed {
+		pack(pod)
+	}
+	if pod.Spec.Hostname == "" {
+		pod.Spec.Hostname = strings.ReplaceAll(gs.Name, ".", "-")
+	}
+	if pod.Spec.RestartPolicy == "" {
+		pod.Spec.RestartPolicy = corev1.RestartPolicyNever
+	}
+	if pod.Spec.ServiceAccountName == "" && pod.Spec.DeprecatedServiceAccount == "" {
+		pod.Spec.ServiceAccountName = b.ServiceAccount
+		hideToken(pod, game)
+	}
+	if !gs.Spec.Health.Disabled && game.LivenessProbe == nil {
+		game.LivenessProbe = startSignal(gs.Spec.Health)
+	}
+	announceSDK(pod.Spec.InitContainers, gs.Spec.SdkServer)
+	announceSDK(pod.Spec.Containers, gs.Spec.SdkServer)
+	pod.Spec.InitContainers = slices.Insert(pod.Spec.InitContainers, 0, b.Sidecar.container(s))
+	return pod, nil
+}
+
+func container(containers []corev1.Container, name string) *corev1.Container {
+	if i := slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == name }); i >= 0 {
+		return &containers[i]
+	}
+	return nil
+}
+
+func mapPorts(pod *corev1.Pod, gs *agonesv1.GameServer) error {
+	passthrough := map[string][]int{}
+	for _, port := range gs.Spec.Ports {
+		name := gs.Spec.Container
+		if port.Container != nil {
+			name = *port.Container
+		}
+		c := container(pod.Spec.Containers, name)
+		if c == nil {
+			c = container(pod.Spec.InitContainers, name)
+		}
+		if c == nil {
+			return fmt.Errorf("port %q is for container %q, which the Pod template lacks", port.Name, name)
+		}
+		mapped := corev1.ContainerPort{ContainerPort: port.ContainerPort, HostPort: port.HostPort, Protocol: port.Protocol}
+		switch port.PortPolicy {
+		case agonesv1.None:
+			mapped.HostPort = 0
+		case agonesv1.Passthrough:
+			passthrough[name] = append(passthrough[name], len(c.Ports))
+		}
+		if mapped.ContainerPort != 0 {
+			c.Ports = append(c.Ports, mapped)
+		}
+	}
+	if len(passthrough) == 0 {
+		return nil
+	}
+	indexes, err := json.Marshal(passthrough)
+	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, agonesv1.PassthroughPortAssignmentAnnotation, string(indexes))
+	return err
+}
+
+func describe(pod *corev1.Pod, gs *agonesv1.GameServer) {
+	metav1.SetMetaDataLabel(&pod.ObjectMeta, agonesv1.RoleLabel, agonesv1.GameServerLabelRole)
+	metav1.SetMetaDataLabel(&pod.ObjectMeta, agonesv1.GameServerPodLabel, gs.Name)
+	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, agonesv1.GameServerContainerAnnotation, gs.Spec.Container)
+	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, agonesv1.VersionAnnotation, gs.Annotations[agonesv1.VersionAnnotation])
+}
+
+// protect tells the cluster autoscaler (by annotation) and the disruption budget (by label) whether to evict.
+func protect(pod *corev1.Pod, gs *agonesv1.GameServer) {
+	safe := agonesv1.EvictionSafeNever
+	if gs.Status.Eviction != nil {
+		safe = gs.Status.Eviction.Safe
+	}
+	if !metav1.HasAnnotation(pod.ObjectMeta, agonesv1.PodSafeToEvictAnnotation) {
+		pod.Annotations[agonesv1.PodSafeToEvictAnnotation] = strconv.FormatBool(safe == agonesv1.EvictionSafeAlways)
+	}
+	if !metav1.HasLabel(pod.ObjectMeta, agonesv1.SafeToEvictLabel) {
+		pod.Labels[agonesv1.SafeToEvictLabel] = strconv.FormatBool(safe == agonesv1.EvictionSafeAlways || safe == agonesv1.EvictionSafeOnUpgrade)
+	}
+}
+
+func pack(pod *corev1.Pod) {
+	if pod.Spec.Affinity == nil {
+		pod.Spec.Affinity = &corev1.Affinity{}
+	}
+	if pod.Spec.Affinity.PodAffinity == nil {
+		pod.Spec.Affinity.PodAffinity = &corev1.PodAffinity{}
+	}
+	terms := &pod.Spec.Affinity.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution
+	*terms = append(*terms, corev1.WeightedPodAffinityTerm{Weight: 100, PodAffinityTerm: corev1.PodAffinityTerm{
+		TopologyKey:   corev1.LabelHostname,
+		LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{agonesv1.RoleLabel: agonesv1.GameServerLabelRole}},
+	}})
+}
+
+// hideToken covers the service account's token in the container that faces the internet.
+func hideToken(pod *corev1.Pod, game *corev1.Container) {
+	if slices.ContainsFunc(game.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == tokenPath }) {
+		return
+	}
+	name := tokenVolume
+	for slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == name }) {
+		name += "-token"
+	}
+	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
+	game.VolumeMounts = append(game.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: tokenPath, ReadOnly: true})
+}
+
+func announceSDK(containers []corev1.Container, sdk agonesv1.SdkServer) {
+	env := []corev1.EnvVar{
+		{Name: "AGONES_SDK_GRPC_PORT", Value: strconv.Itoa(int(sdk.GRPCPort))},
+		{Name: "AGONES_SDK_HTTP_PORT", Value: strconv.Itoa(int(sdk.HTTPPort))},
+	}
+	for i := range containers {
+		own := slices.DeleteFunc(containers[i].Env, func(v corev1.EnvVar) bool { return v.Name == env[0].Name || v.Name == env[1].Name })
+		containers[i].Env = slices.Concat(own, env)
+	}
+}

@@ -1,0 +1,92 @@
+package podspec
+
+import (
+	"fmt"
+	"maps"
+	"math"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/yaml"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+// SidecarName is the name of the SDK server's container.
+const SidecarName = "agones-gameserver-sidecar"
+
+const probePort = 8080
+
+// Sidecar describes the SDK server's container.
+type Sidecar struct {
+	Image      string
+	PullPolicy corev1.PullPolicy
+	Resources  corev1.ResourceRequirements
+	BusURL     string
+	// BusCA holds the PEM certificates that vouch for the bus.
+	BusCA string
+}
+
+// ParseResources reads requests and limits from JSON. A zero quantity stands for none, as in Agones's Helm values.
+func ParseResources(text string) (corev1.ResourceRequirements, error) {
+	var r corev1.ResourceRequirements
+	if err := yaml.UnmarshalStrict([]byte(text), &r); err != nil {
+		return r, fmt.Errorf("the sidecar's resources: %w", err)
+	}
+	for _, list := range []corev1.ResourceList{r.Requests, r.Limits} {
+		maps.DeleteFunc(list, func(_ corev1.ResourceName, q resource.Quantity) bool { return q.IsZero() })
+	}
+	for name, limit := range r.Limits {
+		if request := r.Requests[name]; request.Cmp(limit) > 0 {
+			return r, fmt.Errorf("the sidecar's %s request, %s, is above its limit, %s", name, &request, &limit)
+		}
+	}
+	return r, nil
+}
+
+func (c Sidecar) container(s Server) corev1.Container {
+	gs := s.Record
+	env := []corev1.EnvVar{
+		{Name: "GAMESERVER_NAME", Value: gs.Name},
+		{Name: "POD_NAMESPACE", Value: gs.Namespace},
+		{Name: "LOG_LEVEL", Value: string(gs.Spec.SdkServer.LogLevel)},
+		{Name: "FLEETBUS_GAMESERVER_UID", Value: string(gs.UID)},
+		{Name: "FLEETBUS_RESOURCE_UID", Value: string(s.ResourceUID)},
+		{Name: "FLEETBUS_NATS_URL", Value: c.BusURL},
+	}
+	for _, v := range []corev1.EnvVar{{Name: "FLEETBUS_NATS_CA", Value: c.BusCA}, {Name: "FLEETBUS_NATS_CREDS", Value: s.Credentials}} {
+		if v.Value != "" {
+			env = append(env, v)
+		}
+	}
+	return corev1.Container{
+		Name: SidecarName, Image: c.Image, ImagePullPolicy: c.PullPolicy,
+		Args:          []string{fmt.Sprint("--grpc-port=", gs.Spec.SdkServer.GRPCPort), fmt.Sprint("--http-port=", gs.Spec.SdkServer.HTTPPort)},
+		Env:           env,
+		Resources:     *c.Resources.DeepCopy(),
+		RestartPolicy: new(corev1.ContainerRestartPolicyAlways),
+		// A node that is busy starting Pods answers probes late.
+		LivenessProbe: &corev1.Probe{ProbeHandler: get("/healthz"), InitialDelaySeconds: 3, PeriodSeconds: 3, TimeoutSeconds: 3, FailureThreshold: 10},
+		SecurityContext: &corev1.SecurityContext{
+			RunAsNonRoot: new(true), RunAsUser: new(int64(1000)), RunAsGroup: new(int64(1000)),
+			AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),
+			Capabilities:   &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+		},
+	}
+}
+
+// startSignal is the probe by which the sidecar learns that the game runs, and begins to expect health pings.
+// It never fails often enough to kill the game: otherwise a restart of the sidecar could end a match.
+func startSignal(health agonesv1.Health) *corev1.Probe {
+	return &corev1.Probe{
+		ProbeHandler:        get("/gshealthz"),
+		InitialDelaySeconds: health.InitialDelaySeconds, PeriodSeconds: health.PeriodSeconds,
+		FailureThreshold: math.MaxInt32,
+	}
+}
+
+func get(path string) corev1.ProbeHandler {
+	return corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(probePort)}}
+}
