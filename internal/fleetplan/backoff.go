@@ -1,0 +1,112 @@
+package fleetplan
+
+import (
+	"time"
+
+	"github.com/fleetbus/fleetbus/internal/lifecycle"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+const (
+	firstDelay = 500 * time.Millisecond
+	// probes is how many servers a set that keeps failing tries at a time.
+	probes = 8
+	// Proof is how long a server must stay Ready to show that its build does not just crash a little later.
+	Proof = 10 * time.Second
+)
+
+// Backoff spaces out a set's attempts while its servers keep failing. Its zero value allows everything.
+type Backoff struct {
+	// Cap is the longest delay.
+	Cap time.Duration
+	// Reason and Message are those of the last failure.
+	Reason, Message string
+
+	// rounds counts failed attempts. The servers of one attempt fail together, and count once.
+	rounds    int
+	retryAt   time.Time
+	attempted bool
+	failedAt  time.Time
+	// afterReady is set if the last failure was of a server that had just become Ready.
+	afterReady bool
+}
+
+// Failing reports whether the build is worth a warning. One lost Ready server is not.
+func (b Backoff) Failing() bool { return b.rounds > 1 || b.rounds == 1 && !b.afterReady }
+
+// Allow returns how many of the wanted servers may be created now, or else how long to wait.
+func (b Backoff) Allow(wanted, starting int, now time.Time) (int, time.Duration) {
+	switch {
+	case now.Before(b.retryAt):
+		return 0, b.retryAt.Sub(now)
+	case b.rounds > 2 && !b.afterReady:
+		return max(min(wanted, probes-starting), 0), 0
+	}
+	return wanted, 0
+}
+
+// Attempted notes that servers are being created, so that the next failure starts a new round.
+func (b Backoff) Attempted() Backoff {
+	b.attempted = true
+	return b
+}
+
+// Observe takes one change of a set's server into account.
+func (b Backoff) Observe(old, next *agonesv1.GameServer, now time.Time) Backoff {
+	if lifecycle.Ended(old) {
+		return b
+	}
+	young := old.Status.State == agonesv1.GameServerStateReady && now.Sub(lifecycle.Since(old)) < Proof &&
+		old.Annotations[agonesv1.LastAllocatedAnnotation] == ""
+	switch {
+	case !lifecycle.Ended(next):
+		started := lifecycle.BeforeReady(old) && !lifecycle.BeforeReady(next)
+		if started && !b.afterReady {
+			return Backoff{Cap: b.Cap}
+		}
+	case !endedByItself(next):
+	case lifecycle.BeforeReady(old), young:
+		return b.failed(next, young, now)
+	}
+	return b
+}
+
+// endedByItself tells a game that failed or quit from one that somebody removed.
+func endedByItself(gs *agonesv1.GameServer) bool {
+	return lifecycle.Failed(gs) || gs.Status.State == agonesv1.GameServerStateShutdown && gs.Status.Reason != lifecycle.ReasonScaledDown
+}
+
+func (b Backoff) failed(gs *agonesv1.GameServer, afterReady bool, now time.Time) Backoff {
+	b.Reason, b.Message, b.afterReady, b.failedAt = gs.Status.Reason, gs.Status.Message, afterReady, now
+	if b.rounds > 0 && !b.attempted {
+		return b
+	}
+	b.rounds, b.attempted = b.rounds+1, false
+	// The first failure is free, so that a lone crash is replaced at once.
+	if b.rounds > 1 {
+		b.retryAt = now.Add(min(firstDelay<<min(b.rounds-2, 16), b.Cap))
+	}
+	return b
+}
+
+// Review ends the back-off once the servers show that the build works, or nothing has failed for a long time. It also
+// returns when to look again, or zero.
+func (b Backoff) Review(servers []*agonesv1.GameServer, now time.Time) (Backoff, time.Duration) {
+	if b.rounds == 0 {
+		return b, 0
+	}
+	starting := false
+	for _, gs := range servers {
+		starting = starting || lifecycle.BeforeReady(gs)
+		// One bad node must not hold back a fleet whose other new servers live on.
+		recent := now.Sub(gs.CreationTimestamp.Time) < 6*Proof
+		lives := lifecycle.Busy(gs) || gs.Status.State == agonesv1.GameServerStateReady && now.Sub(lifecycle.Since(gs)) >= Proof
+		if b.afterReady && recent && lives && !lifecycle.Ended(gs) {
+			return Backoff{Cap: b.Cap}, 0
+		}
+	}
+	if !starting && now.Sub(b.failedAt) > b.Cap+Proof {
+		return Backoff{Cap: b.Cap}, 0
+	}
+	return b, Proof / 2
+}

@@ -1,0 +1,69 @@
+package fleettest
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Patience is how long a test waits for anything. It is long because tests share a small machine.
+const Patience = 60 * time.Second
+
+// Context ends after Patience, or with the test.
+func Context(t testing.TB) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), Patience)
+	t.Cleanup(cancel)
+	return ctx
+}
+
+// Eventually waits until holds is true.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	Await(t, what, holds, true)
+}
+
+// Await waits until get returns want, and reports the last value if it never does.
+func Await[T comparable](t testing.TB, what string, get func() T, want T) {
+	t.Helper()
+	deadline := time.Now().Add(Patience)
+	for pause := time.Millisecond; ; pause = min(2*pause, 25*time.Millisecond) {
+		got := get()
+		if got == want {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for: %s\n got %+v\nwant %+v", what, got, want)
+		}
+		time.Sleep(pause)
+	}
+}
+
+var portsGiven sync.Map
+
+// FreePort returns a port that is free for TCP and UDP on loopback. It lies below the range that the system gives to
+// outgoing connections, so it stays free while a server restarts.
+func FreePort(t testing.TB) int {
+	t.Helper()
+	for range 1000 {
+		port := 12000 + rand.IntN(20000)
+		if _, given := portsGiven.LoadOrStore(port, true); given {
+			continue
+		}
+		address := fmt.Sprint("127.0.0.1:", port)
+		tcp, err := net.Listen("tcp", address)
+		if err != nil {
+			continue
+		}
+		_ = tcp.Close()
+		if udp, err := net.ListenPacket("udp", address); err == nil {
+			_ = udp.Close()
+			return port
+		}
+	}
+	t.Fatal("no free port")
+	return 0
+}

@@ -1,0 +1,104 @@
+package lifecycle
+
+import (
+	"fmt"
+	"time"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+// Deadlines bound the transitional states.
+type Deadlines struct {
+	// Start is how long a server may stay in any one state before Ready.
+	Start time.Duration
+	// Stop is how long a runtime may take to remove a server that is being deleted.
+	Stop time.Duration
+	// Resumed is when fleetbus last came back from an outage. A game's call may have been waiting on it, so a claim or
+	// a reservation from before then is left alone for Settle more.
+	Resumed time.Time
+	Settle  time.Duration
+}
+
+// Step is what the passing of time, or a new record, calls for.
+type Step int
+
+// The steps.
+const (
+	Nothing Step = iota
+	// Remove deletes the record.
+	Remove
+	FinishShutdown
+	RegisterAddress
+	BecomeReady
+	ExpireReservation
+	ExpireClaim
+	GiveUp
+	ReportStall
+)
+
+// Next returns the server's next step and when it is due. The zero time means at once.
+func Next(gs *agonesv1.GameServer, d Deadlines) (Step, time.Time) {
+	status := &gs.Status
+	address, elsewhere := gs.DevAddress()
+	switch {
+	case gs.IsBeingDeleted() && !Claimed(gs):
+		return Remove, time.Time{}
+	case gs.DeletionTimestamp != nil:
+		return Remove, later(gs.DeletionTimestamp.Time, d.Resumed).Add(d.Stop)
+	case status.State == agonesv1.GameServerStateShutdown:
+		return FinishShutdown, time.Time{}
+	case Failed(gs):
+		return Nothing, time.Time{}
+	case elsewhere && !Claimed(gs) && (BeforeReady(gs) || status.Address != address):
+		return RegisterAddress, time.Time{}
+	case status.State == agonesv1.GameServerStateRequestReady && status.Address != "":
+		return BecomeReady, time.Time{}
+	case status.State == agonesv1.GameServerStateReserved && status.ReservedUntil != nil:
+		return ExpireReservation, d.settled(gs, status.ReservedUntil.Time)
+	case status.State == agonesv1.GameServerStateAllocated && status.ClaimDeadline != nil:
+		return ExpireClaim, d.settled(gs, status.ClaimDeadline.Time)
+	case BeforeReady(gs) && !Claimed(gs):
+		return GiveUp, later(Since(gs), d.Resumed).Add(d.Start)
+	case BeforeReady(gs) && status.Reason != ReasonStalled:
+		return ReportStall, Since(gs).Add(d.Start)
+	}
+	return Nothing, time.Time{}
+}
+
+func (d Deadlines) settled(gs *agonesv1.GameServer, due time.Time) time.Time {
+	if Since(gs).Before(d.Resumed) {
+		return later(due, d.Resumed.Add(d.Settle))
+	}
+	return due
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// Take carries out a step of Next on the server. Nothing and Remove do not change it.
+func Take(step Step, gs *agonesv1.GameServer, d Deadlines, now time.Time) error {
+	switch step {
+	case FinishShutdown:
+		Delete(gs, ReasonShutdownRequested, now)
+	case RegisterAddress:
+		return Register(gs, now)
+	case BecomeReady:
+		return Ready(gs, now)
+	case ExpireReservation:
+		err := Ready(gs, now)
+		gs.Status.Reason = ReasonReservationExpired
+		return err
+	case ExpireClaim:
+		return Shutdown(gs, ReasonClaimExpired, "the game did not confirm its allocation within claimSeconds", now)
+	case GiveUp:
+		return Fail(gs, ReasonNotStarted, fmt.Sprintf("no host or cluster started the server within %s", d.Start), now)
+	case ReportStall:
+		Stall(gs, fmt.Sprintf("still %s after %s; a game becomes Ready by calling the SDK's Ready", gs.Status.State, d.Start))
+	case Nothing, Remove:
+	}
+	return nil
+}

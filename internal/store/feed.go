@@ -1,0 +1,215 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/pkg/events"
+)
+
+// message is one message of STATE.
+type message struct {
+	subject string
+	route   wire.Route
+	header  nats.Header
+	data    []byte
+	seq     uint64
+}
+
+func (m message) key() Key { return Key{Namespace: m.route.Namespace, Name: m.route.Name} }
+
+type objectID struct {
+	kind string
+	key  Key
+}
+
+// feed is one ordered consumer.
+type feed struct {
+	consuming jetstream.ConsumeContext
+	received  atomic.Uint64
+	// load is nil once the feed is live. Only the consumer's goroutine touches it after the start.
+	load *load
+}
+
+// load gathers the newest message of every object, so that superseded ones are never decoded.
+type load struct {
+	head    head
+	last    uint64 // the last message that still exists, which completes the load
+	started time.Time
+	objects map[objectID]message
+	others  []message
+}
+
+// startLoad begins to fill the view from the start of the stream.
+func (s *Store) startLoad(ctx context.Context, stream jetstream.Stream) (*feed, error) {
+	l := &load{started: time.Now(), objects: map[objectID]message{}}
+	var err error
+	if l.head, err = s.askHead(); err != nil {
+		return nil, err
+	}
+	if l.head.epoch != s.opened.Load().epoch {
+		return nil, errors.New("the stream was replaced while it was opened")
+	}
+	// The head itself may have been purged, and a consumer on a follower cannot tell when it has reached the leader.
+	last, err := stream.GetMsg(ctx, l.head.seq)
+	if err != nil {
+		last, err = stream.GetLastMsgForSubject(ctx, "fleetbus.>")
+	}
+	switch {
+	case errors.Is(err, jetstream.ErrMsgNotFound):
+		f := &feed{}
+		s.view.mu.Lock()
+		s.view.feed = f
+		s.view.mu.Unlock()
+		s.finishLoad(f, l, 0)
+		return s.resume(ctx, stream)
+	case err != nil:
+		return nil, err
+	}
+	l.last = last.Sequence
+	return s.startFeed(ctx, stream, &feed{load: l}, jetstream.OrderedConsumerConfig{DeliverPolicy: jetstream.DeliverLastPerSubjectPolicy})
+}
+
+// resume follows the stream from where the view is.
+func (s *Store) resume(ctx context.Context, stream jetstream.Stream) (*feed, error) {
+	return s.startFeed(ctx, stream, &feed{}, jetstream.OrderedConsumerConfig{
+		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: s.view.progress.Load() + 1,
+	})
+}
+
+func (s *Store) startFeed(ctx context.Context, stream jetstream.Stream, f *feed, config jetstream.OrderedConsumerConfig) (*feed, error) {
+	config.InactiveThreshold = 15 * time.Second
+	consumer, err := stream.OrderedConsumer(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	s.view.mu.Lock()
+	if f.load != nil || s.view.state().live {
+		s.view.feed = f
+	}
+	s.view.mu.Unlock()
+	// The follower notices a feed that has stopped, whatever the cause, so errors need no handler.
+	f.consuming, err = consumer.Consume(func(msg jetstream.Msg) { s.receive(f, msg) }, jetstream.PullMaxMessages(4096))
+	return f, err
+}
+
+func (s *Store) receive(f *feed, raw jetstream.Msg) {
+	meta, err := raw.Metadata()
+	if err != nil {
+		return
+	}
+	f.received.Add(1)
+	msg := message{subject: raw.Subject(), header: raw.Headers(), data: raw.Data(), seq: meta.Sequence.Stream}
+	msg.route, _ = wire.ParseRoute(wire.StatePrefix, msg.subject)
+	if l := f.load; l != nil {
+		if s.tables[msg.route.Kind] != nil {
+			l.objects[objectID{msg.route.Kind, msg.key()}] = msg
+		} else if msg.route.Kind == "" && !strings.HasPrefix(msg.subject, wire.ReceiptPrefix) {
+			l.others = append(l.others, msg)
+		}
+		if msg.seq >= l.last {
+			f.load = nil
+			s.finishLoad(f, l, msg.seq)
+		}
+		return
+	}
+	apply := s.prepare(msg)
+	s.view.mu.Lock()
+	defer s.view.mu.Unlock()
+	if s.view.feed == f && msg.seq > s.view.position {
+		apply()
+		s.view.advance(msg.seq)
+	}
+}
+
+// prepare does a message's slow work outside the view's lock, and returns the rest.
+func (s *Store) prepare(msg message) (apply func()) {
+	t := s.tables[msg.route.Kind]
+	if t == nil {
+		return func() { s.applyOther(msg) }
+	}
+	if own, ok := s.inFlight.Load(msg.header.Get(writeHeader)); ok {
+		return func() { own.(adopt)(msg.seq, true) }
+	}
+	if t.holds(msg.key(), msg.seq) {
+		return func() {}
+	}
+	return s.decode(t, msg)
+}
+
+func (s *Store) decode(t table, msg message) (apply func()) {
+	apply, err := t.decode(msg)
+	if err != nil {
+		s.skip(msg, err)
+		return func() {}
+	}
+	return apply
+}
+
+func (s *Store) applyOther(msg message) {
+	if name, ok := strings.CutPrefix(msg.subject, wire.TemplatePrefix); ok && s.views(events.KindGameServer) {
+		s.templates.put(name, template{data: msg.data, seq: msg.seq})
+	} else if key, ok := strings.CutPrefix(msg.subject, wire.NotePrefix); ok {
+		if err := s.Notes.apply(key, msg.data); err != nil {
+			s.skip(msg, err)
+		}
+	}
+}
+
+func (s *Store) skip(msg message, cause error) {
+	s.log.Error("a malformed message in the store is skipped", "subject", msg.subject, "error", cause)
+}
+
+// finishLoad replaces the view's content, and tells watchers the difference.
+func (s *Store) finishLoad(f *feed, l *load, seq uint64) {
+	// Sequences can be trusted only in the stream that they came from, and only if it has not gone back.
+	exact := l.head.epoch == s.view.state().epoch && l.head.seq >= s.view.progress.Load()
+	changed := slices.Collect(maps.Values(l.objects))
+	if exact {
+		changed = slices.DeleteFunc(changed, func(msg message) bool { return s.tables[msg.route.Kind].holds(msg.key(), msg.seq) })
+	}
+	applies := make([]func(), len(changed))
+	var decoding sync.WaitGroup
+	for worker, workers := 0, runtime.GOMAXPROCS(0); worker < workers; worker++ {
+		decoding.Go(func() {
+			for i := worker; i < len(changed); i += workers {
+				applies[i] = s.decode(s.tables[changed[i].route.Kind], changed[i])
+			}
+		})
+	}
+	decoding.Wait()
+
+	v := &s.view
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.feed != f {
+		return
+	}
+	if !exact {
+		s.templates.reset()
+	}
+	for _, msg := range l.others {
+		s.applyOther(msg)
+	}
+	for _, t := range s.tables {
+		t.forgetAllBut(l.objects, exact)
+	}
+	v.replacing = !exact
+	for _, apply := range applies {
+		apply()
+	}
+	v.replacing = false
+	v.currentAt.Store(l.started.UnixNano())
+	v.goLive(l.head.epoch, max(seq, l.head.seq))
+}

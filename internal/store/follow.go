@@ -1,0 +1,118 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/time/rate"
+)
+
+const (
+	checkEvery = 500 * time.Millisecond
+	// A feed that is behind and gets nothing is replaced; its server may have died without a word. If that does not
+	// help, the message that it waits for is gone, and the view is loaded again.
+	checksUntilResume = 2
+	checksUntilReload = 20
+)
+
+var errReload = errors.New("the view must be loaded again")
+
+// Run opens the streams, making them if need be, and keeps the view current until ctx ends. It rides out any outage
+// of the bus, and returns an error only for a store that it must not touch.
+func (s *Store) Run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var background sync.WaitGroup
+	defer background.Wait()
+	defer cancel()
+	background.Go(func() { s.tidy(ctx) })
+
+	complaints := rate.Sometimes{Interval: 10 * time.Second}
+	for {
+		err := s.follow(ctx)
+		s.view.invalidate()
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case errors.Is(err, ErrRefused):
+			return err
+		case errors.Is(err, errReload):
+			s.log.Info("loading the view again")
+		default:
+			complaints.Do(func() { s.log.Warn("waiting for the store", "error", err) })
+			pause(ctx, 4*retryPause)
+		}
+	}
+}
+
+// follow loads the view and watches over its feed, for as long as the view can be trusted.
+func (s *Store) follow(ctx context.Context) error {
+	select {
+	case <-s.view.stale:
+	default:
+	}
+	found, err := s.open(ctx)
+	if err != nil {
+		return err
+	}
+	s.opened.Store(found)
+	starting, cancel := context.WithTimeout(ctx, 5*requestTimeout)
+	f, err := s.startLoad(starting, found.stream)
+	cancel()
+	if err != nil {
+		return err
+	}
+	defer func() { f.consuming.Stop() }()
+
+	ticker := time.NewTicker(min(checkEvery, found.grace/8))
+	defer ticker.Stop()
+	var owed struct {
+		head head
+		at   time.Time
+	}
+	for idle, received := 0, uint64(0); ; {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-s.view.stale:
+			return errReload
+		case <-ticker.C:
+		}
+		asked := time.Now()
+		head, err := s.head(ctx)
+		live := s.view.state().live
+		if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+			continue
+		}
+		// Deletions from that long ago may have been purged unseen. This is judged before the progress made since.
+		if live && s.Lag() > found.grace*3/4 {
+			return errReload
+		}
+		behind := !live || !s.view.reached("", owed.head.seq)
+		if err == nil && !behind {
+			if s.view.reached("", head.seq) {
+				owed.at = asked
+			}
+			s.view.currentAt.Store(max(s.view.currentAt.Load(), owed.at.UnixNano()))
+			owed.head, owed.at = head, asked
+		}
+		if now := f.received.Load(); !behind || now != received {
+			idle, received = 0, now
+			continue
+		}
+		if idle++; idle >= checksUntilReload {
+			return errReload
+		}
+		if live && idle%checksUntilResume == 0 {
+			resuming, cancel := context.WithTimeout(ctx, requestTimeout)
+			next, err := s.resume(resuming, found.stream)
+			cancel()
+			if err == nil {
+				f.consuming.Stop()
+				f, received = next, 0
+			}
+		}
+	}
+}

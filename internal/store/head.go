@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/fleetbus/fleetbus/internal/wire"
+)
+
+// head is the end of the stream, as its leader reports it.
+type head struct {
+	epoch string
+	seq   uint64
+}
+
+// heads shares requests for the head. A caller gets only the answer to a request that was sent after it asked.
+type heads struct {
+	mu      sync.Mutex
+	next    *headRequest
+	polling bool
+}
+
+type headRequest struct {
+	done chan struct{}
+	head head
+	err  error
+}
+
+func (s *Store) head(ctx context.Context) (head, error) {
+	h := &s.heads
+	h.mu.Lock()
+	if h.next == nil {
+		h.next = &headRequest{done: make(chan struct{})}
+	}
+	request := h.next
+	if !h.polling {
+		h.polling = true
+		go s.pollHeads()
+	}
+	h.mu.Unlock()
+	select {
+	case <-request.done:
+		return request.head, request.err
+	case <-ctx.Done():
+		return head{}, ctx.Err()
+	}
+}
+
+func (s *Store) pollHeads() {
+	for h := &s.heads; ; {
+		h.mu.Lock()
+		request := h.next
+		h.next, h.polling = nil, request != nil
+		h.mu.Unlock()
+		if request == nil {
+			return
+		}
+		before, position := s.view.state(), s.view.progress.Load()
+		request.head, request.err = s.askHead()
+		gone := errors.Is(request.err, jetstream.ErrStreamNotFound)
+		// A head behind the view is an older copy of the stream, put back.
+		replaced := request.err == nil && (request.head.epoch != before.epoch || request.head.seq < position)
+		if before.live && before == s.view.state() && (gone || replaced) {
+			s.view.invalidate()
+		}
+		close(request.done)
+	}
+}
+
+// askHead decodes only the few fields that it needs, since every read waits for it.
+func (s *Store) askHead() (head, error) {
+	reply, err := s.conn.Request(jetstream.DefaultAPIPrefix+"STREAM.INFO."+wire.StateStream, nil, requestTimeout)
+	if err != nil {
+		return head{}, err
+	}
+	var info struct {
+		Error  *jetstream.APIError `json:"error"`
+		Config struct {
+			Metadata map[string]string `json:"metadata"`
+		} `json:"config"`
+		State struct {
+			LastSeq uint64 `json:"last_seq"`
+		} `json:"state"`
+		Cluster *struct {
+			Leader string `json:"leader"`
+		} `json:"cluster"`
+	}
+	switch err := json.Unmarshal(reply.Data, &info); {
+	case err != nil:
+		return head{}, err
+	case info.Error != nil:
+		return head{}, info.Error
+	case info.Cluster != nil && info.Cluster.Leader == "":
+		return head{}, errors.New("the stream has no leader")
+	}
+	return head{epoch: info.Config.Metadata[epochKey], seq: info.State.LastSeq}, nil
+}

@@ -1,0 +1,232 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/pkg/events"
+)
+
+// table is a Table of any kind, as the feed and the purger drive it.
+type table interface {
+	// decode returns a function that applies the message under the view's lock.
+	decode(msg message) (func(), error)
+	// forgetAllBut starts a reload. With exact, sequences are those of the stream that the table came from.
+	forgetAllBut(keep map[objectID]message, exact bool)
+	// holds reports whether the table already has the message or a later one.
+	holds(key Key, seq uint64) bool
+	dropTombstones(upTo uint64)
+	tombstonesBefore(t time.Time) []grave
+	dropTombstone(g grave)
+}
+
+// Table reads and writes the objects of one kind.
+type Table[T Object] struct {
+	store *Store
+	kind  kind[T]
+
+	// mu guards records for readers. Writers hold the view's lock too, which alone guards the watchers.
+	mu         sync.RWMutex
+	records    map[Key]*Record[T]
+	tombstones map[Key]tombstone
+	watchers   []*func(Change[T])
+}
+
+// tombstone is a deletion that has not been purged.
+type tombstone struct {
+	seq uint64
+	at  time.Time
+}
+
+func newTable[T Object](s *Store, k kind[T]) *Table[T] {
+	t := &Table[T]{store: s, kind: k, records: map[Key]*Record[T]{}, tombstones: map[Key]tombstone{}}
+	if s.views(k.name) {
+		s.tables[string(k.name)] = t
+	}
+	return t
+}
+
+// Get returns the view's record, or nil. The view may be a moment behind other programs' writes.
+func (t *Table[T]) Get(key Key) *Record[T] {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.records[key]
+}
+
+// Read catches up with the stream's leader and then returns the record, or a NotFound error.
+func (t *Table[T]) Read(ctx context.Context, key Key) (*Record[T], error) {
+	if err := t.store.Sync(ctx); err != nil {
+		return nil, err
+	}
+	if record := t.Get(key); record != nil {
+		return record, nil
+	}
+	return nil, apierrors.NewNotFound(t.kind.resource, key.Name)
+}
+
+// List returns the view's records in a namespace, or in all for "", in the order of CompareKeys.
+func (t *Table[T]) List(namespace string) []*Record[T] {
+	type keyed struct {
+		key    Key
+		record *Record[T]
+	}
+	var found []keyed
+	t.mu.RLock()
+	for key, record := range t.records {
+		if namespace == "" || key.Namespace == namespace {
+			found = append(found, keyed{key, record})
+		}
+	}
+	t.mu.RUnlock()
+	slices.SortFunc(found, func(a, b keyed) int { return CompareKeys(a.key, b.key) })
+	records := make([]*Record[T], len(found))
+	for i := range found {
+		records[i] = found[i].record
+	}
+	return records
+}
+
+// CompareKeys orders by namespace and then name.
+func CompareKeys(a, b Key) int {
+	if a.Namespace != b.Namespace {
+		return cmp.Compare(a.Namespace, b.Namespace)
+	}
+	return cmp.Compare(a.Name, b.Name)
+}
+
+// Watch calls fn for every record in the view, before it returns, and then for every change until stop is called.
+//
+// Calls for all tables come one at a time, under the lock that every write needs. So fn must be quick. It may Get and
+// List, but must not write, Sync, Watch or stop, nor wait for a lock that is held around those.
+func (t *Table[T]) Watch(fn func(Change[T])) (stop func()) {
+	view := &t.store.view
+	view.mu.Lock()
+	defer view.mu.Unlock()
+	for _, record := range t.records {
+		fn(Change[T]{New: record})
+	}
+	t.watchers = append(t.watchers, &fn)
+	return func() {
+		view.mu.Lock()
+		defer view.mu.Unlock()
+		t.watchers = slices.DeleteFunc(t.watchers, func(w *func(Change[T])) bool { return w == &fn })
+	}
+}
+
+func (t *Table[T]) notify(change Change[T]) {
+	for _, fn := range t.watchers {
+		(*fn)(change)
+	}
+}
+
+func (t *Table[T]) decode(msg message) (func(), error) {
+	var envelope wire.Envelope[T]
+	if err := json.Unmarshal(msg.data, &envelope); err != nil {
+		return nil, err
+	}
+	var none T
+	if Object(envelope.Data) == Object(none) || KeyOf(envelope.Data) != msg.key() {
+		return nil, fmt.Errorf("its data is not the %s %s", t.kind.name, msg.key())
+	}
+	record := &Record[T]{
+		Object: envelope.Data, Fleet: msg.route.Fleet, Event: events.Type(msg.route.Event), Reason: envelope.Reason,
+		Trace: envelope.TraceParent, Time: envelope.Time, Revision: envelope.Revision,
+		seq: msg.seq, private: readPrivate(msg.header),
+	}
+	return func() { t.apply(record) }, nil
+}
+
+func (t *Table[T]) holds(key Key, seq uint64) bool {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	if record := t.records[key]; record != nil {
+		return record.seq >= seq
+	}
+	return t.tombstones[key].seq >= seq
+}
+
+func (t *Table[T]) apply(record *Record[T]) {
+	key := record.Key()
+	reloaded := t.store.view.replacing
+	if !reloaded && t.holds(key, record.seq) {
+		return
+	}
+	deleted := record.Event == events.Deleted
+	t.mu.Lock()
+	old := t.records[key]
+	if deleted {
+		delete(t.records, key)
+		t.tombstones[key] = tombstone{seq: record.seq, at: time.Now()}
+	} else {
+		t.records[key] = record
+		delete(t.tombstones, key)
+	}
+	t.mu.Unlock()
+
+	if old != nil && old.Object.GetUID() != record.Object.GetUID() {
+		t.notify(Change[T]{Old: old})
+		old = nil
+	}
+	switch {
+	case !deleted:
+		t.notify(Change[T]{Old: old, New: record})
+	case old != nil:
+		t.notify(Change[T]{Old: old, Tombstone: record})
+	}
+}
+
+func (t *Table[T]) forgetAllBut(keep map[objectID]message, exact bool) {
+	var missing []*Record[T]
+	t.mu.Lock()
+	for key, record := range t.records {
+		if _, ok := keep[objectID{string(t.kind.name), key}]; !ok {
+			delete(t.records, key)
+			missing = append(missing, record)
+		}
+	}
+	if !exact {
+		clear(t.tombstones)
+	}
+	t.mu.Unlock()
+	for _, record := range missing {
+		t.notify(Change[T]{Old: record})
+	}
+}
+
+func (t *Table[T]) dropTombstones(upTo uint64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for key, stone := range t.tombstones {
+		if stone.seq <= upTo {
+			delete(t.tombstones, key)
+		}
+	}
+}
+
+func (t *Table[T]) tombstonesBefore(limit time.Time) []grave {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	var graves []grave
+	for key, stone := range t.tombstones {
+		if stone.at.Before(limit) {
+			graves = append(graves, grave{objectID{string(t.kind.name), key}, stone.seq})
+		}
+	}
+	return graves
+}
+
+func (t *Table[T]) dropTombstone(g grave) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.tombstones[g.key].seq == g.seq {
+		delete(t.tombstones, g.key)
+	}
+}

@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// view is how far the tables have followed the stream, and who waits for them.
+type view struct {
+	// mu orders every change to the tables and every call to a watcher.
+	mu sync.Mutex
+	// position is the last sequence that the feed has applied. This program's own writes may be ahead of it.
+	position uint64
+	// replacing is set while a reload replaces records whatever their sequences.
+	replacing bool
+	waiters   []*waiter
+	// feed is the only one whose messages count.
+	feed *feed
+
+	current atomic.Pointer[viewState]
+	// progress mirrors position, for readers without the lock.
+	progress atomic.Uint64
+	// currentAt is when the view was last known to be complete, in Unix nanoseconds: a laptop's sleep must count.
+	currentAt atomic.Int64
+	// stale wakes the follower when the view must be loaded again.
+	stale chan struct{}
+}
+
+type viewState struct {
+	// live is false until the view is loaded, and while it is loaded again.
+	live       bool
+	epoch      string
+	epochEnded chan struct{}
+}
+
+type waiter struct {
+	epoch string
+	seq   uint64
+	done  chan struct{}
+}
+
+func (v *view) init() {
+	v.current.Store(&viewState{epochEnded: make(chan struct{})})
+	v.stale = make(chan struct{}, 1)
+}
+
+func (v *view) state() *viewState { return v.current.Load() }
+
+// reached reports whether the view is at or past a place in the stream. An empty epoch is any.
+func (v *view) reached(epoch string, seq uint64) bool {
+	state := v.state()
+	return state.live && (epoch == "" || epoch == state.epoch) && v.progress.Load() >= seq
+}
+
+func (v *view) await(ctx context.Context, epoch string, seq uint64) error {
+	if v.reached(epoch, seq) {
+		return nil
+	}
+	w := &waiter{epoch: epoch, seq: seq, done: make(chan struct{})}
+	v.mu.Lock()
+	v.waiters = append(v.waiters, w)
+	v.release()
+	v.mu.Unlock()
+	select {
+	case <-w.done:
+		return nil
+	case <-ctx.Done():
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		v.waiters = slices.DeleteFunc(v.waiters, func(other *waiter) bool { return other == w })
+		return unavailable(fmt.Errorf("the view has not caught up: %w", ctx.Err()))
+	}
+}
+
+// advance needs the lock.
+func (v *view) advance(seq uint64) {
+	v.position = seq
+	v.progress.Store(seq)
+	if len(v.waiters) > 0 {
+		v.release()
+	}
+}
+
+func (v *view) release() {
+	v.waiters = slices.DeleteFunc(v.waiters, func(w *waiter) bool {
+		reached := v.reached(w.epoch, w.seq)
+		if reached {
+			close(w.done)
+		}
+		return reached
+	})
+}
+
+// goLive needs the lock.
+func (v *view) goLive(epoch string, seq uint64) {
+	old := v.state()
+	next := &viewState{live: true, epoch: epoch, epochEnded: old.epochEnded}
+	if epoch != old.epoch {
+		next.epochEnded = make(chan struct{})
+		defer close(old.epochEnded)
+	}
+	v.position = seq
+	v.progress.Store(seq)
+	v.current.Store(next)
+	v.release()
+}
+
+// invalidate holds back writes and Syncs until the view has been loaded again. Reads still get the old records.
+func (v *view) invalidate() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.feed = nil
+	if old := v.state(); old.live {
+		v.current.Store(&viewState{epoch: old.epoch, epochEnded: old.epochEnded})
+		select {
+		case v.stale <- struct{}{}:
+		default:
+		}
+	}
+}

@@ -1,0 +1,294 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/rand"
+
+	"github.com/fleetbus/fleetbus/internal/wire"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/pkg/events"
+)
+
+// Option changes one write.
+type Option func(*writeOptions)
+
+type writeOptions struct {
+	reason   string
+	receipts []*Receipt
+	call     *call
+	dryRun   bool
+}
+
+// WithReason gives the event's reason. For a GameServer the default is status.reason, where that is news.
+func WithReason(reason string) Option { return func(o *writeOptions) { o.reason = reason } }
+
+// WithReceipts stores receipts in one atomic batch with the change. If one exists, nothing is stored and the error is
+// a *RepeatError. A write that changes nothing stores none: see PutReceipt.
+func WithReceipts(receipts ...*Receipt) Option {
+	return func(o *writeOptions) { o.receipts = append(o.receipts, receipts...) }
+}
+
+// WithCall marks the write as a session's numbered call. The record remembers the last one, and Update does not carry
+// out that call or an earlier one again. This is cheaper than a receipt, for a caller that sends one call at a time.
+func WithCall(session string, number uint64) Option {
+	return func(o *writeOptions) { o.call = &call{session, number} }
+}
+
+// DryRun returns the record that the write would make, and stores nothing.
+func DryRun() Option { return func(o *writeOptions) { o.dryRun = true } }
+
+func collect(options []Option) (o writeOptions) {
+	for _, option := range options {
+		option(&o)
+	}
+	return o
+}
+
+// GenerateName returns prefix and a random suffix, within the 63 characters of a label value.
+func GenerateName(prefix string) string {
+	const suffix = 5
+	return prefix[:min(len(prefix), 63-suffix)] + rand.String(suffix)
+}
+
+// Create stores a new object, which the caller must not touch again. It fills in a missing UID, creation time and
+// generation, and a missing name from generateName. A GameServer's pod template is moved out of it.
+func (t *Table[T]) Create(ctx context.Context, obj T, options ...Option) (*Record[T], error) {
+	o := collect(options)
+	if obj.GetUID() == "" {
+		obj.SetUID(types.UID(uuid.NewString()))
+	}
+	if created := obj.GetCreationTimestamp(); created.IsZero() {
+		obj.SetCreationTimestamp(metav1.NewTime(time.Now().Truncate(time.Second)))
+	}
+	obj.SetGeneration(max(obj.GetGeneration(), 1))
+	record := &Record[T]{Object: obj, Fleet: wire.Name(wire.Token(t.kind.fleet(obj))), Event: events.Created, Revision: 1}
+	if err := t.detachTemplate(ctx, record, o); err != nil {
+		return nil, err
+	}
+	if obj.GetName() == "" {
+		for {
+			obj.SetName(GenerateName(obj.GetGenerateName()))
+			if stored, err := t.create(ctx, record, o); !apierrors.IsAlreadyExists(err) {
+				return stored, err
+			}
+		}
+	}
+	return t.create(ctx, record, o)
+}
+
+func (t *Table[T]) create(ctx context.Context, record *Record[T], o writeOptions) (*Record[T], error) {
+	key := record.Key()
+	t.mu.RLock()
+	after := t.tombstones[key].seq
+	t.mu.RUnlock()
+	for {
+		var none T
+		if stored, err := t.commit(ctx, none, *record, after, o); !errors.Is(err, errLost) {
+			return stored, err
+		}
+		// The name is in use, or its tombstone is not the one that the view knows.
+		last, err := t.store.lastMessage(ctx, t.route(record).Object(wire.StatePrefix))
+		switch {
+		case err != nil:
+			return nil, err
+		case last == nil && after == 0, last != nil && last.Sequence == after:
+			// A write to the name is still in flight.
+			pause(ctx, time.Millisecond)
+		case last == nil:
+			after = 0
+		case isTombstone(last):
+			after = last.Sequence
+		default:
+			if err := t.store.Sync(ctx); err != nil {
+				return nil, err
+			}
+			return nil, apierrors.NewAlreadyExists(t.kind.resource, key.Name)
+		}
+	}
+}
+
+func isTombstone(msg *jetstream.RawStreamMsg) bool {
+	route, _ := wire.ParseRoute(wire.StatePrefix, msg.Subject)
+	return route.Event == string(events.Deleted)
+}
+
+// Swap stores next in place of old with one conditional write, and returns a Conflict error if old is no longer
+// current. The caller must not touch next again. If nothing differs, it returns old and asks the bus nothing.
+func (t *Table[T]) Swap(ctx context.Context, old *Record[T], next T, options ...Option) (*Record[T], error) {
+	return t.swap(ctx, old, next, collect(options))
+}
+
+func (t *Table[T]) swap(ctx context.Context, old *Record[T], next T, o writeOptions) (*Record[T], error) {
+	if KeyOf(next) != old.Key() {
+		return nil, fmt.Errorf("%s cannot be renamed to %s", old.Key(), KeyOf(next))
+	}
+	next.SetUID(old.Object.GetUID())
+	next.SetCreationTimestamp(old.Object.GetCreationTimestamp())
+	next.SetResourceVersion(old.Object.GetResourceVersion())
+	generation := old.Object.GetGeneration()
+	next.SetGeneration(generation)
+	record := Record[T]{Object: next, Fleet: old.Fleet, Revision: old.Revision + 1, private: old.private}
+	if err := t.detachTemplate(ctx, &record, o); err != nil {
+		return nil, err
+	}
+	event, newGeneration := t.kind.compare(old.Object, next)
+	if record.template != old.template && (event == "" || event == events.Status) {
+		event = events.Updated
+	}
+	if event == "" {
+		return old, nil
+	}
+	if newGeneration {
+		next.SetGeneration(generation + 1)
+	}
+	record.Event = event
+	return t.replace(ctx, old, record, o)
+}
+
+// Delete removes old with one conditional write, like Swap, and returns the tombstone.
+func (t *Table[T]) Delete(ctx context.Context, old *Record[T], options ...Option) (*Record[T], error) {
+	record := Record[T]{Object: old.Copy(), Fleet: old.Fleet, Event: events.Deleted, Revision: old.Revision + 1}
+	o := collect(options)
+	// The ending's reason is repeated, so that one event tells that a server is gone and why.
+	if gs, ok := Object(old.Object).(*agonesv1.GameServer); ok && o.reason == "" {
+		o.reason = gs.Status.Reason
+	}
+	return t.replace(ctx, old, record, o)
+}
+
+func (t *Table[T]) replace(ctx context.Context, old *Record[T], record Record[T], o writeOptions) (*Record[T], error) {
+	stored, err := t.commit(ctx, old.Object, record, old.seq, o)
+	if errors.Is(err, errLost) {
+		return nil, apierrors.NewConflict(t.kind.resource, old.Object.GetName(), err)
+	}
+	return stored, err
+}
+
+// Update passes a copy of the object to mutate and stores the result, starting over if another write comes first.
+// An error of mutate, a missing object or a change of nothing is returned only once it holds for the leader's state.
+func (t *Table[T]) Update(ctx context.Context, key Key, mutate func(T) error, options ...Option) (*Record[T], error) {
+	o := collect(options)
+	return t.retry(ctx, key, func(old *Record[T]) (*Record[T], error) {
+		if o.call != nil && old.HasCall(o.call.session, o.call.number) {
+			return old, nil
+		}
+		next := old.Copy()
+		if err := mutate(next); err != nil {
+			return old, err
+		}
+		return t.swap(ctx, old, next, o)
+	})
+}
+
+// Remove deletes the object, if check is nil or allows it, with Update's retries.
+func (t *Table[T]) Remove(ctx context.Context, key Key, check func(T) error, options ...Option) (*Record[T], error) {
+	return t.retry(ctx, key, func(old *Record[T]) (*Record[T], error) {
+		if check != nil {
+			if err := check(old.Object); err != nil {
+				return old, err
+			}
+		}
+		return t.Delete(ctx, old, options...)
+	})
+}
+
+// retry runs attempt on the current record. An attempt that wrote nothing returns the record that it was given.
+func (t *Table[T]) retry(ctx context.Context, key Key, attempt func(*Record[T]) (*Record[T], error)) (*Record[T], error) {
+	old, current := t.Get(key), false
+	for {
+		var result *Record[T]
+		var err error
+		if old != nil {
+			result, err = attempt(old)
+			wrote := result != old
+			if wrote && !apierrors.IsConflict(err) || !wrote && current {
+				return orNil(result, err)
+			}
+		}
+		fresh, readErr := t.Read(ctx, key)
+		switch {
+		case readErr != nil:
+			return nil, readErr
+		case fresh == result:
+			return orNil(result, err)
+		case fresh == old:
+			// The write that beat this one is still in flight.
+			pause(ctx, time.Millisecond)
+		}
+		old, current = fresh, true
+	}
+}
+
+func orNil[T Object](record *Record[T], err error) (*Record[T], error) {
+	if err != nil {
+		return nil, err
+	}
+	return record, nil
+}
+
+func (t *Table[T]) route(record *Record[T]) wire.Route {
+	key := record.Key()
+	return wire.Route{Kind: string(t.kind.name), Namespace: key.Namespace, Name: key.Name, Fleet: record.Fleet, Event: string(record.Event)}
+}
+
+// commit writes the record if the object's last message is still after, and puts it in the view.
+func (t *Table[T]) commit(ctx context.Context, old T, record Record[T], after uint64, o writeOptions) (*Record[T], error) {
+	s, obj := t.store, record.Object
+	if err := s.WaitReady(ctx); err != nil {
+		return nil, err
+	}
+	obj.GetObjectKind().SetGroupVersionKind(t.kind.gvk)
+	obj.SetResourceVersion(strconv.FormatUint(record.Revision, 10))
+	obj.SetManagedFields(nil)
+	record.Time, record.Trace, record.Reason = time.Now().UTC(), wire.TraceParent(ctx), o.reason
+	if record.Reason == "" && t.kind.reason != nil {
+		record.Reason = t.kind.reason(old, obj)
+	}
+	if o.call != nil {
+		record.call = o.call.String()
+	}
+	if o.dryRun {
+		return &record, nil
+	}
+
+	route, epoch := t.route(&record), s.Epoch()
+	envelope := wire.NewEnvelope(route, s.source, record.Time, obj)
+	envelope.Reason, envelope.TraceParent = record.Reason, record.Trace
+	envelope.UID, envelope.Epoch, envelope.Revision = string(obj.GetUID()), epoch, record.Revision
+	envelope.ID = wire.EventID(envelope.UID, epoch, record.Revision)
+	data, err := json.Marshal(&envelope)
+	if err != nil {
+		return nil, err
+	}
+	w := s.newWrite(&nats.Msg{Subject: route.Subject(wire.StatePrefix), Data: data}, route.Object(wire.StatePrefix), after)
+	w.revision = record.Revision
+	record.write(w.msg.Header)
+	if err := w.addReceipts(o.receipts, obj); err != nil {
+		return nil, err
+	}
+	// Whichever comes first, the acknowledgement or the message itself, puts this same record in the view.
+	err = s.commit(ctx, w, func(seq uint64, apply bool) {
+		if record.seq == 0 {
+			record.seq = seq
+		}
+		if apply {
+			t.apply(&record)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &record, nil
+}

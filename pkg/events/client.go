@@ -1,0 +1,106 @@
+package events
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ErrNoAnswer means that no service replied before the context ended. The command may have been carried out.
+var ErrNoAnswer = errors.New("no fleetbus service answered")
+
+const (
+	defaultTimeout = 15 * time.Second
+	firstAttempt   = 2 * time.Second
+	retryPause     = 50 * time.Millisecond
+	maxRetryPause  = time.Second
+)
+
+// Client sends commands and follows events. It is safe for concurrent use.
+type Client struct {
+	conn *nats.Conn
+}
+
+// NewClient returns a client on conn, which the caller keeps and closes.
+func NewClient(conn *nats.Conn) *Client { return &Client{conn: conn} }
+
+// Publish sends a command and waits for no reply. If the command fails, a [Rejected] event says why.
+func (c *Client) Publish(ctx context.Context, cmd Command) error {
+	msg, err := cmd.message(ctx)
+	if err != nil {
+		return err
+	}
+	return c.conn.PublishMsg(msg)
+}
+
+// Do sends a command and returns the reply's JSON. It tries until ctx ends, or for 15 seconds if ctx has no deadline.
+// A command that may have arrived is sent again only if that is safe: it is a read, or it has an ID.
+func (c *Client) Do(ctx context.Context, cmd Command) (json.RawMessage, error) {
+	msg, err := cmd.message(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := ctx.Deadline(); !ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, defaultTimeout)
+		defer cancel()
+	}
+	repeatable := cmd.ID != "" || cmd.Verb == VerbGet || cmd.Verb == VerbList
+	// Attempts grow longer, so that a slow reply is received in the end.
+	for patience, pause := firstAttempt, retryPause; ; pause = min(2*pause, maxRetryPause) {
+		reply, err := c.attempt(ctx, msg, repeatable, patience)
+		switch {
+		case err == nil:
+			return reply, nil
+		case errors.Is(err, nats.ErrNoResponders), errors.Is(err, nats.ErrReconnectBufExceeded):
+		case repeatable && errors.Is(err, context.DeadlineExceeded):
+			patience *= 2
+		case repeatable && (apierrors.IsServiceUnavailable(err) || apierrors.IsTimeout(err)):
+		case ctx.Err() == nil:
+			return nil, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			if refusal := (*apierrors.StatusError)(nil); errors.As(err, &refusal) {
+				return nil, err
+			}
+			return nil, fmt.Errorf("%w %s: %w", ErrNoAnswer, cmd.Subject(), err)
+		}
+	}
+}
+
+func (c *Client) attempt(ctx context.Context, msg *nats.Msg, repeatable bool, patience time.Duration) (json.RawMessage, error) {
+	if repeatable {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
+	reply, err := c.conn.RequestMsgWithContext(ctx, msg)
+	if err != nil {
+		return nil, err
+	}
+	var head struct {
+		Kind string `json:"kind"`
+	}
+	if err := json.Unmarshal(reply.Data, &head); err != nil {
+		return nil, fmt.Errorf("the reply to %s: %w", msg.Subject, err)
+	}
+	if head.Kind != "Status" {
+		return reply.Data, nil
+	}
+	var refusal apierrors.StatusError
+	if err := json.Unmarshal(reply.Data, &refusal.ErrStatus); err != nil {
+		return nil, fmt.Errorf("the reply to %s: %w", msg.Subject, err)
+	}
+	if refusal.ErrStatus.Status == metav1.StatusSuccess {
+		return reply.Data, nil
+	}
+	return nil, &refusal
+}
