@@ -1,0 +1,73 @@
+// Package hook holds the commands of fleetbus-hook.
+package hook
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+)
+
+func resource(group, plural string) schema.GroupVersionResource {
+	return schema.GroupVersionResource{Group: group, Version: "v1", Resource: plural}
+}
+
+var (
+	gameServers        = resource("agones.dev", "gameservers")
+	mutatingWebhooks   = resource("admissionregistration.k8s.io", "mutatingwebhookconfigurations")
+	validatingWebhooks = resource("admissionregistration.k8s.io", "validatingwebhookconfigurations")
+)
+
+// Cluster is the cluster, and the namespace, that the hook runs in.
+type Cluster struct {
+	namespace string
+	core      corev1.CoreV1Interface
+	dynamic   dynamic.Interface
+}
+
+// InCluster connects with the Pod's service account.
+func InCluster() (*Cluster, error) {
+	config, err := rest.InClusterConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.QPS, config.Burst, config.Timeout = 100, 200, time.Minute
+	namespace, err := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{namespace: string(namespace)}
+	if c.core, err = corev1.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	c.dynamic, err = dynamic.NewForConfig(config)
+	return c, err
+}
+
+// retry calls try until it succeeds or patience runs out, and logs each new obstacle.
+func retry(ctx context.Context, patience time.Duration, try func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var logged string
+	for {
+		err := try()
+		if err == nil {
+			return nil
+		}
+		if err.Error() != logged {
+			logged = err.Error()
+			slog.Info("waiting", "because", logged)
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("gave up waiting: %w", err)
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
+}

@@ -1,0 +1,538 @@
+# Generated from pkg/api by `make generate`. Do not edit.
+group: agones.dev
+names:
+  kind: GameServerSet
+  listKind: GameServerSetList
+  plural: gameserversets
+  shortNames:
+  - gss
+  - gsset
+  singular: gameserverset
+scope: Namespaced
+versions:
+- additionalPrinterColumns:
+  - jsonPath: .spec.scheduling
+    name: Scheduling
+    type: string
+  - jsonPath: .spec.replicas
+    name: Desired
+    type: integer
+  - jsonPath: .status.replicas
+    name: Current
+    type: integer
+  - jsonPath: .status.allocatedReplicas
+    name: Allocated
+    type: integer
+  - jsonPath: .status.readyReplicas
+    name: Ready
+    type: integer
+  - jsonPath: .metadata.creationTimestamp
+    name: Age
+    type: date
+  name: v1
+  schema:
+    openAPIV3Schema:
+      description: GameServerSet keeps a number of servers of one template running.
+        A Fleet makes one for each of its templates.
+      properties:
+        apiVersion:
+          description: |-
+            APIVersion defines the versioned schema of this representation of an object.
+            Servers should convert recognized schemas to the latest internal value, and
+            may reject unrecognized values.
+            More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+          type: string
+        kind:
+          description: |-
+            Kind is a string value representing the REST resource this object represents.
+            Servers may infer this from the endpoint the client submits requests to.
+            Cannot be updated.
+            In CamelCase.
+            More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+          type: string
+        metadata:
+          type: object
+        spec:
+          description: Spec says what to run, and how many.
+          properties:
+            allocationOverflow:
+              description: AllocationOverflow marks the Allocated servers that exceed
+                replicas after a scale-down or during a rollout.
+              nullable: true
+              properties:
+                annotations:
+                  additionalProperties:
+                    type: string
+                  description: Annotations are added to each such server.
+                  type: object
+                labels:
+                  additionalProperties:
+                    type: string
+                  description: Labels are added to each such server.
+                  type: object
+              type: object
+            priorities:
+              description: 'Priorities order servers for scale-down: the first in
+                this order goes first. Later entries break ties.'
+              items:
+                description: Priority ranks servers by the free capacity of a counter
+                  or list.
+                properties:
+                  key:
+                    description: Key names the counter or list.
+                    type: string
+                  order:
+                    default: Ascending
+                    description: Order is Ascending (the default) to put the least
+                      free capacity first, or Descending for the most.
+                    enum:
+                    - Ascending
+                    - Descending
+                    type: string
+                  type:
+                    description: Type is Counter or List.
+                    enum:
+                    - Counter
+                    - List
+                    type: string
+                required:
+                - key
+                - type
+                type: object
+              nullable: true
+              type: array
+            replicas:
+              description: Replicas is how many servers to keep, Allocated and Reserved
+                ones included.
+              format: int32
+              minimum: 0
+              type: integer
+            scheduling:
+              description: Scheduling is Packed (the default) to fill few nodes, or
+                Distributed to spread over many.
+              enum:
+              - Packed
+              - Distributed
+              type: string
+            template:
+              description: Template describes each server. It cannot be changed.
+              properties:
+                metadata:
+                  description: Labels and annotations for each GameServer. They do
+                    not reach its Pod.
+                  properties:
+                    annotations:
+                      additionalProperties:
+                        type: string
+                      description: Annotations to put on the object.
+                      type: object
+                    finalizers:
+                      description: Finalizers to put on the object.
+                      items:
+                        type: string
+                      type: array
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: Labels to put on the object.
+                      type: object
+                    name:
+                      description: Name of the object.
+                      type: string
+                    namespace:
+                      description: Namespace of the object.
+                      type: string
+                  type: object
+                spec:
+                  description: Spec is the spec of each GameServer.
+                  properties:
+                    container:
+                      description: Container names the container that runs the game.
+                        It is needed when the Pod template has several.
+                      maxLength: 63
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
+                      type: string
+                    counters:
+                      additionalProperties:
+                        description: CounterSpec is the starting value of a counter.
+                        properties:
+                          capacity:
+                            default: 1000
+                            description: Capacity is the highest count allowed. It
+                              is 1000 when absent; 0 means no room.
+                            format: int64
+                            minimum: 0
+                            type: integer
+                          count:
+                            default: 0
+                            description: Count is the starting count.
+                            format: int64
+                            minimum: 0
+                            type: integer
+                        type: object
+                      description: Counters are the server's counters by name, with
+                        their starting values. The live values are in the status.
+                      maxProperties: 1000
+                      nullable: true
+                      type: object
+                    eviction:
+                      description: Eviction says when Kubernetes may evict the game's
+                        Pod.
+                      properties:
+                        safe:
+                          description: Safe is Never (the default), OnUpgrade (node
+                            upgrades may evict it) or Always (so may the cluster autoscaler).
+                          enum:
+                          - Always
+                          - OnUpgrade
+                          - Never
+                          type: string
+                      type: object
+                    health:
+                      description: Health says how often the game must report that
+                        it is alive.
+                      properties:
+                        disabled:
+                          description: Disabled stops missed pings from making the
+                            server Unhealthy. A crash still does.
+                          type: boolean
+                        failureThreshold:
+                          description: FailureThreshold is how many checks in a row
+                            may find no ping before the server is Unhealthy. The default
+                            is 3.
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        initialDelaySeconds:
+                          description: InitialDelaySeconds is the time from the game's
+                            start to the first check. The default is 5.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        periodSeconds:
+                          description: PeriodSeconds is the time between checks. The
+                            default is 5.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                      type: object
+                    immutableReplicas:
+                      default: 1
+                      description: ImmutableReplicas is always 1. It lets a PodDisruptionBudget
+                        count the Pod.
+                      format: int32
+                      maximum: 1
+                      minimum: 1
+                      type: integer
+                    lists:
+                      additionalProperties:
+                        description: ListSpec is the starting value of a list.
+                        properties:
+                          capacity:
+                            default: 1000
+                            description: Capacity is the most values that the list
+                              may hold. It is 1000 when absent; 0 means no room.
+                            format: int64
+                            maximum: 1000
+                            minimum: 0
+                            type: integer
+                          values:
+                            description: Values are the starting values, each at most
+                              once.
+                            items:
+                              type: string
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-type: set
+                        type: object
+                      description: Lists are the server's lists by name, with their
+                        starting values. The live values are in the status.
+                      maxProperties: 1000
+                      nullable: true
+                      type: object
+                    players:
+                      description: Players turns on player tracking for this server.
+                      nullable: true
+                      properties:
+                        initialCapacity:
+                          description: InitialCapacity is how many players a new server
+                            takes.
+                          format: int64
+                          minimum: 0
+                          type: integer
+                      type: object
+                    ports:
+                      description: Ports are the ports that players connect to.
+                      items:
+                        description: GameServerPort is a port that players connect
+                          to.
+                        properties:
+                          container:
+                            description: Container names the container that listens
+                              on the port. The default is the game's container.
+                            type: string
+                          containerPort:
+                            description: ContainerPort is the port that the game listens
+                              on. Dynamic and Static need it; Passthrough refuses
+                              it.
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          hostPort:
+                            description: HostPort is the port on the node. Give it
+                              for Static; it is filled in for Dynamic and Passthrough.
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          name:
+                            description: Name identifies the port in the status and
+                              in allocation results.
+                            type: string
+                          portPolicy:
+                            description: |-
+                              PortPolicy is Dynamic (the default: a free host port), Static (the given hostPort),
+                              Passthrough (a free host port, and the same number in the container) or None (no host port).
+                            enum:
+                            - Dynamic
+                            - Static
+                            - Passthrough
+                            - None
+                            type: string
+                          protocol:
+                            description: Protocol is UDP (the default), TCP, or TCPUDP
+                              for both on one number.
+                            enum:
+                            - UDP
+                            - TCP
+                            - TCPUDP
+                            type: string
+                          range:
+                            description: Range names the configured range that a Dynamic
+                              or Passthrough host port comes from. The default is
+                              "default".
+                            type: string
+                        type: object
+                      type: array
+                    scheduling:
+                      description: |-
+                        Scheduling is Packed (the default) to fill few nodes, or Distributed to spread over many.
+                        The value of an owning GameServerSet replaces it.
+                      enum:
+                      - Packed
+                      - Distributed
+                      type: string
+                    sdkServer:
+                      description: SdkServer configures the SDK server that runs beside
+                        the game.
+                      properties:
+                        grpcPort:
+                          description: GRPCPort is the port on localhost for the gRPC
+                            SDK. The default is 9357.
+                          format: int32
+                          maximum: 65535
+                          minimum: 1
+                          type: integer
+                        httpPort:
+                          description: HTTPPort is the port on localhost for the REST
+                            SDK. The default is 9358.
+                          format: int32
+                          maximum: 65535
+                          minimum: 1
+                          type: integer
+                        logLevel:
+                          description: LogLevel is Error, Info (the default), Debug
+                            or Trace.
+                          enum:
+                          - Error
+                          - Info
+                          - Debug
+                          - Trace
+                          type: string
+                      type: object
+                    template:
+                      description: Template describes the game's Pod. Lifecycle events
+                        and lists on the bus leave it out.
+                      title: POD_TEMPLATE
+                      type: object
+                  required:
+                  - template
+                  type: object
+              required:
+              - spec
+              type: object
+          required:
+          - replicas
+          - template
+          type: object
+        status:
+          description: Status sums the set's servers.
+          properties:
+            allocatedReplicas:
+              description: AllocatedReplicas counts the Allocated servers.
+              format: int32
+              type: integer
+            conditions:
+              description: Conditions report trouble, such as servers that keep failing,
+                with its cause.
+              items:
+                description: Condition contains details for one aspect of the current
+                  state of this API Resource.
+                properties:
+                  lastTransitionTime:
+                    description: |-
+                      lastTransitionTime is the last time the condition transitioned from one status to another.
+                      This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                    format: date-time
+                    type: string
+                  message:
+                    description: |-
+                      message is a human readable message indicating details about the transition.
+                      This may be an empty string.
+                    maxLength: 32768
+                    type: string
+                  observedGeneration:
+                    description: |-
+                      observedGeneration represents the .metadata.generation that the condition was set based upon.
+                      For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                      with respect to the current state of the instance.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  reason:
+                    description: |-
+                      reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                      Producers of specific condition types may define expected values and meanings for this field,
+                      and whether the values are considered a guaranteed API.
+                      The value should be a CamelCase string.
+                      This field may not be empty.
+                    maxLength: 1024
+                    minLength: 1
+                    pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                    type: string
+                  status:
+                    description: status of the condition, one of True, False, Unknown.
+                    enum:
+                    - "True"
+                    - "False"
+                    - Unknown
+                    type: string
+                  type:
+                    description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                    maxLength: 316
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                    type: string
+                required:
+                - lastTransitionTime
+                - message
+                - reason
+                - status
+                - type
+                type: object
+              type: array
+              x-kubernetes-list-map-keys:
+              - type
+              x-kubernetes-list-type: map
+            counters:
+              additionalProperties:
+                description: AggregatedCounterStatus sums one counter over many servers.
+                properties:
+                  allocatedCapacity:
+                    description: AllocatedCapacity is the capacity over Allocated
+                      servers.
+                    format: int64
+                    type: integer
+                  allocatedCount:
+                    description: AllocatedCount is the count over Allocated servers.
+                    format: int64
+                    type: integer
+                  capacity:
+                    description: Capacity is the capacity over all servers, starting
+                      ones included.
+                    format: int64
+                    type: integer
+                  count:
+                    description: Count is the count over all servers, starting ones
+                      included.
+                    format: int64
+                    type: integer
+                type: object
+              description: Counters sums each counter over the servers.
+              nullable: true
+              type: object
+            labelSelector:
+              description: LabelSelector is the selector that the scale subresource
+                reports.
+              type: string
+            lists:
+              additionalProperties:
+                description: AggregatedListStatus sums one list over many servers.
+                properties:
+                  allocatedCapacity:
+                    description: AllocatedCapacity is the capacity over Allocated
+                      servers.
+                    format: int64
+                    type: integer
+                  allocatedCount:
+                    description: AllocatedCount is the number of values over Allocated
+                      servers.
+                    format: int64
+                    type: integer
+                  capacity:
+                    description: Capacity is the capacity over all servers, starting
+                      ones included.
+                    format: int64
+                    type: integer
+                  count:
+                    description: Count is the number of values over all servers, starting
+                      ones included.
+                    format: int64
+                    type: integer
+                type: object
+              description: Lists sums each list over the servers.
+              nullable: true
+              type: object
+            players:
+              description: Players sums the players of servers that track them.
+              nullable: true
+              properties:
+                capacity:
+                  description: Capacity is how many players the servers take.
+                  format: int64
+                  type: integer
+                count:
+                  description: Count is how many players are connected.
+                  format: int64
+                  type: integer
+              type: object
+            readyReplicas:
+              description: ReadyReplicas counts the Ready servers.
+              format: int32
+              type: integer
+            replicas:
+              description: Replicas counts the servers that are neither Shutdown nor
+                being deleted.
+              format: int32
+              type: integer
+            reservedReplicas:
+              description: ReservedReplicas counts the Reserved servers.
+              format: int32
+              type: integer
+            shutdownReplicas:
+              description: ShutdownReplicas counts the servers that are Shutdown or
+                being deleted.
+              format: int32
+              type: integer
+          type: object
+      required:
+      - spec
+      type: object
+  served: true
+  storage: true
+  subresources:
+    scale:
+      labelSelectorPath: .status.labelSelector
+      specReplicasPath: .spec.replicas
+      statusReplicasPath: .status.replicas
+    status: {}

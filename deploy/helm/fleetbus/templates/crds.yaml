@@ -1,0 +1,15 @@
+{{- if .Values.agones.crds.install }}
+{{- $podTemplate := printf "properties: %s" (.Files.Get "files/pod-template.yaml" | fromYaml | toJson) }}
+{{- if .Values.gameservers.podPreserveUnknownFields }}
+{{- $podTemplate = "x-kubernetes-preserve-unknown-fields: true" }}
+{{- end }}
+{{- /* Without the clean-up, removing a CRD would end its matches and then hang on their finalizers. */}}
+{{- $annotations := ternary dict (dict "helm.sh/resource-policy" "keep") .Values.agones.crds.cleanupOnDelete }}
+{{- range $file, $_ := .Files.Glob "files/crds/*.yaml" }}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+{{ include "fleetbus.metadata" (dict "root" $ "name" (base $file | trimSuffix ".yaml") "cluster" true "annotations" $annotations) }}
+spec: {{- $.Files.Get $file | replace "title: POD_TEMPLATE" $podTemplate | trim | nindent 2 }}
+{{- end }}
+{{- end }}

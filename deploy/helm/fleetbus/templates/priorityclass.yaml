@@ -1,0 +1,7 @@
+{{- if and .Values.agones.createPriorityClass .Values.agones.priorityClassName }}
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+{{ include "fleetbus.metadata" (dict "root" . "name" .Values.agones.priorityClassName "cluster" true) }}
+value: 1000000
+description: Schedules fleetbus's own Pods ahead of ordinary ones.
+{{- end }}

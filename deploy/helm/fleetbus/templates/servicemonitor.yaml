@@ -1,0 +1,12 @@
+{{- $monitor := .Values.agones.metrics.serviceMonitor }}
+{{- if $monitor.enabled }}
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+{{ include "fleetbus.metadata" (dict "root" . "name" "fleetbus" "labels" $monitor.labels) }}
+spec:
+  selector:
+    matchLabels: {fleetbus.dev/metrics: "true"}
+  endpoints:
+    # honorLabels keeps a fleet's own namespace label, where Prometheus would put the Pod's.
+    - {port: metrics, path: /metrics, interval: {{ $monitor.interval }}, honorLabels: true}
+{{- end }}

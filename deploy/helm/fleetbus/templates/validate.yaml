@@ -1,0 +1,37 @@
+{{- /* What values.schema.json cannot express. */}}
+{{- $games := .Values.gameservers }}
+{{- $ranges := merge (dict "default" (list $games.minPort $games.maxPort)) ($games.additionalPortRanges | default dict) }}
+{{- if hasKey ($games.additionalPortRanges | default dict) "default" }}
+{{- fail "gameservers.additionalPortRanges cannot hold \"default\": use gameservers.minPort and maxPort" }}
+{{- end }}
+{{- range $name, $range := $ranges }}
+{{- if gt (int (first $range)) (int (last $range)) }}
+{{- fail (printf "the port range %q ends at %d, before its start at %d" $name (int (last $range)) (int (first $range))) }}
+{{- end }}
+{{- end }}
+
+{{- $external := .Values.nats.external }}
+{{- if ne (empty $external.credentialsSecret) (empty $external.signerSecret) }}
+{{- fail "set both nats.external.credentialsSecret and nats.external.signerSecret, or neither" }}
+{{- end }}
+{{- if and (not $external.url) (or $external.credentialsSecret $external.caSecret) }}
+{{- fail "the Secrets under nats.external need nats.external.url" }}
+{{- end }}
+
+{{- if and .Values.agones.metrics.serviceMonitor.enabled (not .Values.agones.metrics.prometheusEnabled) }}
+{{- fail "agones.metrics.serviceMonitor.enabled needs agones.metrics.prometheusEnabled" }}
+{{- end }}
+
+{{- range $component, $image := .Values.agones.image }}
+{{- if and (has $component (list "controller" "allocator" "ping" "sdk")) (contains "agones-images/" (include "fleetbus.image" (dict "root" $ "component" $component))) }}
+{{- fail "agones.image.registry names Agones's own registry, which has no fleetbus images: remove it, with agones.image.tag and the image names" }}
+{{- end }}
+{{- end }}
+
+{{- if .Release.IsUpgrade }}
+{{- $running := lookup "apps/v1" "StatefulSet" .Release.Namespace "fleetbus-nats" }}
+{{- $before := dig "metadata" "annotations" "fleetbus.dev/store-replicas" "" $running }}
+{{- if and $before (not $external.url) (ne $before (toString (int .Values.nats.replicas))) }}
+{{- fail (printf "nats.replicas was %s and the store has that many copies: see \"Changing the number of NATS servers\" in docs/install.md" $before) }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,128 @@
+// Command crdgen fits controller-gen's CRDs into the chart.
+//
+// The Pod template's schema is in three CRDs and, with its descriptions, would
+// take most of the 1 MiB that Helm has for a release. It is stored once,
+// without them, and the chart puts it back in place of a marker.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+
+	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+)
+
+type schema = apiextensions.JSONSchemaProps
+
+const (
+	header = "# Generated from pkg/api by `make generate`. Do not edit.\n"
+	marker = "POD_TEMPLATE"
+)
+
+// borrowed describes the fields that controller-gen leaves bare because they are Kubernetes's.
+var borrowed = map[string]string{
+	"metadata":    "Standard object metadata.",
+	"name":        "Name of the object.",
+	"namespace":   "Namespace of the object.",
+	"labels":      "Labels to put on the object.",
+	"annotations": "Annotations to put on the object.",
+	"finalizers":  "Finalizers to put on the object.",
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) != 3 {
+		log.Fatal("usage: crdgen CONTROLLER_GEN_OUTPUT CHART_FILES")
+	}
+	inputs, err := filepath.Glob(filepath.Join(os.Args[1], "*.yaml"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	var errs []error
+	for _, input := range inputs {
+		errs = append(errs, convert(input, os.Args[2]))
+	}
+	if err := errors.Join(errs...); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func convert(input, out string) error {
+	text, err := os.ReadFile(input)
+	if err != nil {
+		return err
+	}
+	var crd apiextensions.CustomResourceDefinition
+	if err := yaml.Unmarshal(text, &crd); err != nil {
+		return err
+	}
+	var errs []error
+	for _, version := range crd.Spec.Versions {
+		root := version.Schema.OpenAPIV3Schema
+		walk(crd.Spec.Names.Kind, root, func(path string, s *schema) {
+			if isPodTemplate(s) {
+				errs = append(errs, write(filepath.Join(out, "pod-template.yaml"), slim(*s).Properties))
+				*s = schema{Type: "object", Description: s.Description, Title: marker}
+			}
+			for name, field := range s.Properties {
+				if field.Description != "" || s == root && name == "metadata" { // which may not have one
+					continue
+				}
+				if field.Description = borrowed[name]; field.Description == "" {
+					errs = append(errs, fmt.Errorf("%s.%s has no description: give the Go field a comment", path, name))
+				}
+				s.Properties[name] = field
+			}
+		})
+	}
+	return errors.Join(append(errs, write(filepath.Join(out, "crds", crd.Name+".yaml"), crd.Spec))...)
+}
+
+func isPodTemplate(s *schema) bool {
+	_, ok := s.Properties["spec"].Properties["containers"]
+	return ok
+}
+
+// slim keeps types and required fields. Defaults would rewrite the user's
+// template, and keyed lists refuse repeats that a Pod accepts.
+func slim(template schema) schema {
+	walk("", &template, func(_ string, s *schema) {
+		s.Description, s.Default, s.XListType, s.XListMapKeys, s.XMapType = "", nil, nil, nil, nil
+	})
+	for name, description := range map[string]string{
+		"metadata": "Labels and annotations for the Pod.",
+		"spec":     "The Pod's specification: see `kubectl explain pod.spec`.",
+	} {
+		field := template.Properties[name]
+		field.Description = description
+		template.Properties[name] = field
+	}
+	return template
+}
+
+// walk visits a schema and then whatever the visit left inside it.
+func walk(path string, s *schema, visit func(path string, s *schema)) {
+	visit(path, s)
+	for name, field := range s.Properties {
+		walk(path+"."+name, &field, visit)
+		s.Properties[name] = field
+	}
+	if s.Items != nil && s.Items.Schema != nil {
+		walk(path+"[]", s.Items.Schema, visit)
+	}
+	if s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil {
+		walk(path+".*", s.AdditionalProperties.Schema, visit)
+	}
+}
+
+func write[T any](file string, value T) error {
+	text, err := yaml.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(file, append([]byte(header), text...), 0o644)
+}
