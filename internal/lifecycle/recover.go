@@ -1,0 +1,83 @@
+package lifecycle
+
+import (
+	"maps"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+// ReasonRecovering marks a server that was rebuilt after the bus lost its data, and may be in a match unknown to us.
+const ReasonRecovering = "Recovering"
+
+// Recover takes a server that was rebuilt from a copy which may lag. One that looks free is held as Reserved,
+// so neither offered nor scaled down, until Confirm or its game's next change of state.
+func Recover(gs *agonesv1.GameServer, now time.Time) {
+	// The game may have confirmed its claim after the copy was made.
+	gs.Status.ClaimDeadline = nil
+	if !Ended(gs) && gs.Status.State != agonesv1.GameServerStateAllocated {
+		enter(gs, agonesv1.GameServerStateReserved, ReasonRecovering, "the bus lost its data; waiting for the sidecar to say whether a match is on", now)
+	}
+}
+
+// Recovering reports whether the server waits for Confirm.
+func Recovering(gs *agonesv1.GameServer) bool {
+	return gs.Status.State == agonesv1.GameServerStateReserved && gs.Status.Reason == ReasonRecovering && !gs.IsBeingDeleted()
+}
+
+// Confirm restores a Recovering server from the last record that its sidecar saw. A sidecar that saw none
+// cannot rule out a match, so the server stays held.
+func Confirm(gs, last *agonesv1.GameServer, now time.Time) {
+	if !Recovering(gs) || last == nil || Recovering(last) {
+		return
+	}
+	last = last.DeepCopy()
+	restoreMetadata(gs, last)
+	maps.Copy(gs.Status.Counters, onlyKeysOf(gs.Status.Counters, last.Status.Counters))
+	maps.Copy(gs.Status.Lists, onlyKeysOf(gs.Status.Lists, last.Status.Lists))
+	if gs.Status.Players != nil && last.Status.Players != nil {
+		gs.Status.Players = last.Status.Players
+	}
+
+	state := last.Status.State
+	switch {
+	case last.IsBeingDeleted():
+		enter(gs, agonesv1.GameServerStateShutdown, last.Status.Reason, last.Status.Message, now)
+		markDeleted(gs, now)
+	case Failed(last), Busy(last):
+		enter(gs, state, last.Status.Reason, last.Status.Message, now)
+		gs.Status.ReservedUntil = last.Status.ReservedUntil
+	case state == agonesv1.GameServerStateReady, state == agonesv1.GameServerStateRequestReady:
+		_ = Ready(gs, now) // It has not ended.
+	case gs.Status.Address == "":
+		enter(gs, agonesv1.GameServerStateStarting, "", "", now)
+	default:
+		enter(gs, agonesv1.GameServerStateScheduled, "", "", now)
+	}
+}
+
+// restoreMetadata takes back what the game wrote and, in a match, what its allocation may have written.
+func restoreMetadata(gs, last *agonesv1.GameServer) {
+	wanted := func(key string) bool {
+		return strings.HasPrefix(key, agonesv1.SDKMetadataPrefix) || key == agonesv1.LastAllocatedAnnotation ||
+			last.Status.State == agonesv1.GameServerStateAllocated && !strings.HasPrefix(key, "agones.dev/") && !strings.HasPrefix(key, "fleetbus.dev/")
+	}
+	for key, value := range last.Labels {
+		if wanted(key) {
+			metav1.SetMetaDataLabel(&gs.ObjectMeta, key, value)
+		}
+	}
+	for key, value := range last.Annotations {
+		if wanted(key) {
+			metav1.SetMetaDataAnnotation(&gs.ObjectMeta, key, value)
+		}
+	}
+}
+
+func onlyKeysOf[V any](known, values map[string]V) map[string]V {
+	maps.DeleteFunc(values, func(key string, _ V) bool { _, ok := known[key]; return !ok })
+	return values
+}

@@ -1,0 +1,47 @@
+package lifecycle
+
+import (
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+func TestARebuiltServerIsOfferedOnlyOnItsSidecarsWord(t *testing.T) {
+	now := time.Now()
+	server := func(state agonesv1.GameServerState, rooms int64) *agonesv1.GameServer {
+		return &agonesv1.GameServer{Status: agonesv1.GameServerStatus{
+			State: state, Address: "192.0.2.1", ClaimDeadline: &metav1.MicroTime{Time: now},
+			Counters: map[string]agonesv1.CounterStatus{"rooms": {Count: rooms}},
+		}}
+	}
+	for _, tc := range []struct{ mirrored, sidecar, want agonesv1.GameServerState }{
+		{"Ready", "Ready", "Ready"},
+		{"Ready", "Allocated", "Allocated"},
+		{"Scheduled", "Allocated", "Allocated"},
+		{"Reserved", "Allocated", "Allocated"},
+		{"Starting", "Scheduled", "Scheduled"},
+		{"Ready", "Shutdown", "Shutdown"},
+		{"Ready", "Unhealthy", "Unhealthy"},
+		{"Allocated", "Ready", "Allocated"},
+		{"Unhealthy", "Ready", "Unhealthy"},
+	} {
+		gs := server(tc.mirrored, 0)
+		Recover(gs, now)
+		held := Recovering(gs)
+		if Confirm(gs, nil, now); !Busy(gs) && !Ended(gs) || Recovering(gs) != held {
+			t.Errorf("%+v: %s before the sidecar has spoken", tc, gs.Status.State)
+		}
+		last := server(tc.sidecar, 3)
+		last.Labels = map[string]string{"match": "m1", agonesv1.FleetNameLabel: "other"}
+		Confirm(gs, last, now)
+		if gs.Status.State != tc.want || Recovering(gs) || gs.Status.ClaimDeadline != nil || held != (gs.Status.Counters["rooms"].Count == 3) {
+			t.Errorf("%+v: got %+v", tc, gs.Status)
+		}
+		if (gs.Labels["match"] == "m1") != (tc.sidecar == "Allocated") || gs.Labels[agonesv1.FleetNameLabel] != "" {
+			t.Errorf("%+v: got labels %v", tc, gs.Labels)
+		}
+	}
+}
