@@ -1,0 +1,42 @@
+package scaling
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// AllocatorSource is the source under which the allocator reports its waiting requests.
+const AllocatorSource = "allocator"
+
+// Demand is one source's word that it is about to need servers.
+type Demand struct {
+	Source  string `json:"source"`
+	Servers int32  `json:"servers"`
+	// Allocated is how many servers were Allocated when the demand came. Growth past that
+	// number counts as serving the demand, so a served demand does not size the fleet twice.
+	Allocated int32     `json:"allocated"`
+	Expires   time.Time `json:"-"`
+}
+
+func (s Snapshot) liveDemand() []Demand {
+	return slices.DeleteFunc(slices.Clone(s.Demand), func(d Demand) bool {
+		return d.Servers <= 0 || !s.Now.Before(d.Expires)
+	})
+}
+
+// unmet is how many servers are asked for beyond the Allocated ones. The allocator counts
+// requests, of which one server takes requestsPerServer.
+func (s Snapshot) unmet(requestsPerServer int64) int64 {
+	live := s.liveDemand()
+	slices.SortFunc(live, func(a, b Demand) int { return cmp.Compare(a.Allocated, b.Allocated) })
+	allocated, level := int64(s.Status.AllocatedReplicas), int64(0)
+	for _, d := range live {
+		servers := int64(d.Servers)
+		if d.Source == AllocatorSource {
+			servers = divideUp(servers, requestsPerServer)
+		}
+		level = max(level, min(int64(d.Allocated), allocated)) + servers
+	}
+	return max(level-allocated, 0)
+}
