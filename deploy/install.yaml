@@ -3553,6 +3553,7 @@ spec:
             - {name: FLEETBUS_NATS_CA_FILE, value: "/etc/fleetbus/nats-ca/ca.crt"}
             - {name: FLEETBUS_NATS_CREDS_FILE, value: "/etc/fleetbus/nats/user.creds"}
             - {name: FLEETBUS_NATS_URL, value: "tls://fleetbus-nats.agones-system.svc.cluster.local:4222"}
+            - {name: FLEETBUS_STOP_DELAY, value: "3s"}
             - {name: FLEETBUS_STORE_REPLICAS, value: "3"}
           ports:
             - containerPort: 8080
@@ -3575,8 +3576,6 @@ spec:
             failureThreshold: 3
             periodSeconds: 2
             timeoutSeconds: 5
-          # Keep answering until the Service has stopped sending here.
-          lifecycle: {preStop: {sleep: {seconds: 3}}}
           volumeMounts:
             - {name: client-ca, mountPath: /etc/fleetbus/client-ca, readOnly: true}
             - {name: nats, mountPath: /etc/fleetbus/nats, readOnly: true}
@@ -3846,6 +3845,7 @@ spec:
             - {name: FLEETBUS_NATS_CA_FILE, value: "/etc/fleetbus/nats-ca/ca.crt"}
             - {name: FLEETBUS_NATS_CREDS_FILE, value: "/etc/fleetbus/nats/user.creds"}
             - {name: FLEETBUS_NATS_URL, value: "tls://fleetbus-nats.agones-system.svc.cluster.local:4222"}
+            - {name: FLEETBUS_STOP_DELAY, value: "3s"}
             - {name: FLEETBUS_STORE_REPLICAS, value: "3"}
           ports:
             - containerPort: 8080
@@ -3868,8 +3868,6 @@ spec:
             failureThreshold: 3
             periodSeconds: 2
             timeoutSeconds: 5
-          # Keep answering until the Service has stopped sending here.
-          lifecycle: {preStop: {sleep: {seconds: 3}}}
           volumeMounts:
             - {name: nats, mountPath: /etc/fleetbus/nats, readOnly: true}
             - {name: nats-ca, mountPath: /etc/fleetbus/nats-ca, readOnly: true}
@@ -3984,6 +3982,7 @@ spec:
             - {name: FLEETBUS_PING_HTTP_RESPONSE, value: "ok"}
             - {name: FLEETBUS_PING_UDP_IP_RATE_LIMIT, value: "2000"}
             - {name: FLEETBUS_PING_UDP_RATE_LIMIT, value: "20"}
+            - {name: FLEETBUS_STOP_DELAY, value: "3s"}
             - {name: FLEETBUS_STORE_REPLICAS, value: "3"}
           ports:
             - containerPort: 8080
@@ -4009,8 +4008,6 @@ spec:
             failureThreshold: 3
             periodSeconds: 2
             timeoutSeconds: 5
-          # Keep answering until the Service has stopped sending here.
-          lifecycle: {preStop: {sleep: {seconds: 3}}}
           volumeMounts:
             - {name: nats, mountPath: /etc/fleetbus/nats, readOnly: true}
             - {name: nats-ca, mountPath: /etc/fleetbus/nats-ca, readOnly: true}
@@ -4199,7 +4196,7 @@ webhooks:
       - name: not-the-controller
         expression: request.userInfo.username != "system:serviceaccount:agones-system:agones-controller"
     rules:
-      - {apiGroups: [agones.dev], apiVersions: [v1], resources: [gameservers], operations: [CREATE]}
+      - {apiGroups: [agones.dev], apiVersions: [v1], resources: [gameservers, gameserversets], operations: [CREATE]}
   - name: edits.mutations.agones.dev
     admissionReviewVersions: [v1]
     sideEffects: NoneOnDryRun

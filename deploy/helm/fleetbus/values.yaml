@@ -152,7 +152,7 @@ gameservers:
   podPreserveUnknownFields: false
 
 nats:
-  # 1, 3 or 5, chosen once: the store is created with this many copies.
+  # 1, 3 or 5; each keeps a copy of the store. An upgrade can change it only from 3 to 5.
   replicas: 3
   # always: a write is on disk before it is acknowledged. A duration such as 2m is faster, and
   # loses acknowledged writes if the servers lose power together.

@@ -16,6 +16,8 @@ secrets (folder under /etc/fleetbus to volume source), initContainers (YAML)
   "FLEETBUS_STORE_REPLICAS" $nats.storeReplicas
   "FLEETBUS_NATS_URL" $nats.url
   "FLEETBUS_NATS_CREDS_FILE" "/etc/fleetbus/nats/user.creds" }}
+{{- /* Keep answering until the Service has stopped sending here. */}}
+{{- if .ports }}{{ $_ := set $env "FLEETBUS_STOP_DELAY" "3s" }}{{ end }}
 {{- with $nats.caSecret }}
 {{- $_ := set $volumes "nats-ca" (dict "secret" (dict "secretName" . "items" (list (dict "key" "ca.crt" "path" "ca.crt")))) }}
 {{- $_ := set $env "FLEETBUS_NATS_CA_FILE" "/etc/fleetbus/nats-ca/ca.crt" }}
@@ -85,10 +87,6 @@ spec:
             failureThreshold: 120
           livenessProbe: {{- include "fleetbus.probe" (dict "path" "/live" "port" "metrics" "settings" $values.healthCheck "period" 10) | nindent 12 }}
           readinessProbe: {{- include "fleetbus.probe" (dict "path" "/ready" "port" "metrics" "settings" $values.readiness "period" 2) | nindent 12 }}
-          {{- if and .ports (semverCompare ">=1.30.0-0" $root.Capabilities.KubeVersion.Version) }}
-          # Keep answering until the Service has stopped sending here.
-          lifecycle: {preStop: {sleep: {seconds: 3}}}
-          {{- end }}
           {{- with $values.resources }}
           resources: {{- toYaml . | nindent 12 }}
           {{- end }}

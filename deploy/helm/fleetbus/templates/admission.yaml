@@ -23,7 +23,7 @@ webhooks:
   - name: new-servers.mutations.agones.dev
     {{- include "fleetbus.webhook" (merge (dict "policy" "Fail" "usersOnly" true) $mutate) | nindent 4 }}
     rules:
-      - {apiGroups: [agones.dev], apiVersions: [v1], resources: [gameservers], operations: [CREATE]}
+      - {apiGroups: [agones.dev], apiVersions: [v1], resources: [gameservers, gameserversets], operations: [CREATE]}
   - name: edits.mutations.agones.dev
     {{- include "fleetbus.webhook" (merge (dict "policy" "Ignore" "usersOnly" true) $mutate) | nindent 4 }}
     rules:
@@ -65,7 +65,7 @@ spec:
   {{- end }}
 {{- end }}
 
-{{- /* root, path, policy, ca; optional: usersOnly, which spares the controller's own writes a call to itself */}}
+{{- /* root, path, policy, ca; optional: usersOnly, which exempts the controller's own writes */}}
 {{- define "fleetbus.webhook" -}}
 admissionReviewVersions: [v1]
 sideEffects: NoneOnDryRun

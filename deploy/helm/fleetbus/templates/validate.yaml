@@ -31,7 +31,8 @@
 {{- if .Release.IsUpgrade }}
 {{- $running := lookup "apps/v1" "StatefulSet" .Release.Namespace "fleetbus-nats" }}
 {{- $before := dig "metadata" "annotations" "fleetbus.dev/store-replicas" "" $running }}
-{{- if and $before (not $external.url) (ne $before (toString (int .Values.nats.replicas))) }}
-{{- fail (printf "nats.replicas was %s and the store has that many copies: see \"Changing the number of NATS servers\" in docs/install.md" $before) }}
+{{- $now := toString (int .Values.nats.replicas) }}
+{{- if and $before (not $external.url) (ne $before $now) (ne (print $before $now) "35") }}
+{{- fail (printf "nats.replicas cannot go from %s to %s without losing the store: see \"Changing the number of NATS servers\" in docs/install.md" $before $now) }}
 {{- end }}
 {{- end }}
