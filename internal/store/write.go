@@ -29,6 +29,7 @@ type writeOptions struct {
 	receipts []*Receipt
 	call     *call
 	dryRun   bool
+	always   bool
 }
 
 // WithReason gives the event's reason. For a GameServer the default is status.reason, where that is news.
@@ -45,6 +46,9 @@ func WithReceipts(receipts ...*Receipt) Option {
 func WithCall(session string, number uint64) Option {
 	return func(o *writeOptions) { o.call = &call{session, number} }
 }
+
+// Always stores a write even if it changes nothing, so that its call is remembered. Its event is "updated".
+func Always() Option { return func(o *writeOptions) { o.always = true } }
 
 // DryRun returns the record that the write would make, and stores nothing.
 func DryRun() Option { return func(o *writeOptions) { o.dryRun = true } }
@@ -145,6 +149,9 @@ func (t *Table[T]) swap(ctx context.Context, old *Record[T], next T, o writeOpti
 	}
 	event, newGeneration := t.kind.compare(old.Object, next)
 	if record.template != old.template && (event == "" || event == events.Status) {
+		event = events.Updated
+	}
+	if event == "" && o.always {
 		event = events.Updated
 	}
 	if event == "" {
