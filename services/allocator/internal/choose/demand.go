@@ -1,0 +1,76 @@
+package choose
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+// Demand returns how many new servers of a fleet the waiting requests of its namespace would take. Requests that
+// would share a server count once, and those that a new server would not match count for nothing.
+func Demand(fleet *agonesv1.Fleet, waiting []*spec) (servers int32) {
+	fresh := freshServer(fleet)
+	var filling *server
+	for _, s := range waiting {
+		q := NewQuery(fleet.Namespace, s)
+		switch {
+		case q.Matches(filling):
+			filling = Allocate(filling, s, time.Time{})
+		case q.Matches(fresh), q.namesFleet(fleet.Name):
+			filling = Allocate(fresh, s, time.Time{})
+			servers++
+		}
+	}
+	return servers
+}
+
+// namesFleet reports whether the query asks for a Ready server of a fleet by name. It may also ask for labels or
+// counts that the game sets only once it runs, which the fleet's template cannot show.
+func (q *Query) namesFleet(fleet string) bool {
+	for i := range q.selectors {
+		if sel := &q.selectors[i]; wantedState(sel) == agonesv1.GameServerStateReady && sel.MatchLabels[agonesv1.FleetNameLabel] == fleet {
+			return true
+		}
+	}
+	return false
+}
+
+// NamedFleet returns the fleet that a request's first selector with a fleet label names, or "".
+// A selector for Ready servers goes before one for Allocated servers.
+func NamedFleet(s *spec) (fleet string) {
+	for _, sel := range s.EffectiveSelectors() {
+		name := sel.MatchLabels[agonesv1.FleetNameLabel]
+		if name != "" && wantedState(&sel) == agonesv1.GameServerStateReady {
+			return name
+		} else if fleet == "" {
+			fleet = name
+		}
+	}
+	return fleet
+}
+
+// freshServer returns a server as a fleet would make it, just after it has become Ready.
+func freshServer(fleet *agonesv1.Fleet) *server {
+	template := &fleet.Spec.Template
+	gs := &server{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: fleet.Namespace, Labels: merged(template.Labels, map[string]string{agonesv1.FleetNameLabel: fleet.Name}),
+		},
+		Status: agonesv1.GameServerStatus{
+			State:    agonesv1.GameServerStateReady,
+			Counters: map[string]agonesv1.CounterStatus{}, Lists: map[string]agonesv1.ListStatus{},
+		},
+	}
+	for key, counter := range template.Spec.Counters {
+		gs.Status.Counters[key] = counter.Initial()
+	}
+	for key, list := range template.Spec.Lists {
+		gs.Status.Lists[key] = list.Initial()
+	}
+	if players := template.Spec.Players; players != nil {
+		gs.Status.Players = &agonesv1.PlayerStatus{Capacity: players.InitialCapacity}
+	}
+	return gs
+}

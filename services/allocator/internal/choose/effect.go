@@ -1,0 +1,165 @@
+package choose
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetbus/fleetbus/internal/lifecycle"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
+)
+
+// The reasons of a server whose allocation skipped an action.
+const (
+	reasonCounterAction = "CounterActionError"
+	reasonListAction    = "ListActionError"
+)
+
+const maxSkippedReported = 8
+
+// Allocate returns gs as a request leaves it. The result shares with gs all that did not change.
+// An action that cannot apply is skipped, and named in the status's reason and message.
+func Allocate(gs *server, s *spec, now time.Time) *server {
+	next := *gs
+	next.Labels = merged(gs.Labels, s.MetaPatch.Labels)
+	next.Annotations = make(map[string]string, len(gs.Annotations)+len(s.MetaPatch.Annotations)+1)
+	maps.Copy(next.Annotations, gs.Annotations)
+	maps.Copy(next.Annotations, s.MetaPatch.Annotations)
+	_ = lifecycle.Allocate(&next, now) // It refuses only a server that has ended, which matches nothing.
+	next.Status.ClaimDeadline = claimDeadline(gs, s, now)
+
+	var skippedCounters, skippedLists []string
+	next.Status.Counters, skippedCounters = act("counter", gs.Status.Counters, s.Counters, actOnCounter)
+	next.Status.Lists, skippedLists = act("list", gs.Status.Lists, s.Lists, actOnList)
+	if skipped := slices.Concat(skippedCounters, skippedLists); len(skipped) > 0 {
+		next.Status.Reason = reasonListAction
+		if len(skippedCounters) > 0 {
+			next.Status.Reason = reasonCounterAction
+		}
+		if more := len(skipped) - maxSkippedReported; more > 0 {
+			skipped = append(skipped[:maxSkippedReported], fmt.Sprintf("and %d more", more))
+		}
+		next.Status.Message = "the allocation skipped " + strings.Join(skipped, "; ")
+	}
+	return &next
+}
+
+// claimDeadline starts only on a Ready server. A later request moves it on, or removes it if that request
+// sets no claim: its caller has not agreed to lose the server.
+func claimDeadline(gs *server, s *spec, now time.Time) *metav1.MicroTime {
+	running := gs.Status.ClaimDeadline
+	if s.ClaimSeconds == 0 || gs.Status.State != agonesv1.GameServerStateReady && running == nil {
+		return nil
+	}
+	deadline := now.Add(time.Duration(s.ClaimSeconds) * time.Second).Truncate(time.Microsecond)
+	if running != nil && running.After(deadline) {
+		return running
+	}
+	return &metav1.MicroTime{Time: deadline}
+}
+
+func merged(base, patch map[string]string) map[string]string {
+	if len(patch) == 0 {
+		return base
+	}
+	out := make(map[string]string, len(base)+len(patch))
+	maps.Copy(out, base)
+	maps.Copy(out, patch)
+	return out
+}
+
+// act applies each action to the value of its key, and describes those that were skipped.
+func act[V, A any](what string, values map[string]V, actions map[string]A, apply func(V, A) (V, string)) (_ map[string]V, skipped []string) {
+	if len(actions) == 0 {
+		return values, nil
+	}
+	values = maps.Clone(values)
+	for key, action := range actions {
+		fault := "the server has no such " + what
+		if value, ok := values[key]; ok {
+			values[key], fault = apply(value, action)
+		}
+		if fault != "" {
+			skipped = append(skipped, fmt.Sprintf("an action on the %s %.100q: %s", what, key, fault))
+		}
+	}
+	slices.Sort(skipped)
+	return values, skipped
+}
+
+func actOnCounter(c agonesv1.CounterStatus, action allocationv1.CounterAction) (_ agonesv1.CounterStatus, fault string) {
+	if action.Capacity != nil {
+		c.Capacity, c.Count = *action.Capacity, min(c.Count, *action.Capacity)
+	}
+	if action.Action == nil {
+		return c, ""
+	}
+	// All three numbers are at least 0, so no difference overflows.
+	switch amount := *action.Amount; {
+	case strings.EqualFold(*action.Action, allocationv1.CounterActionIncrement):
+		c.Count += min(amount, c.Capacity-c.Count)
+	case strings.EqualFold(*action.Action, allocationv1.CounterActionDecrement):
+		c.Count = min(max(c.Count-amount, 0), c.Capacity)
+	default:
+		return c, fmt.Sprintf("%.100q is neither Increment nor Decrement", *action.Action)
+	}
+	return c, ""
+}
+
+func actOnList(l agonesv1.ListStatus, action allocationv1.ListAction) (_ agonesv1.ListStatus, fault string) {
+	values := append(make([]string, 0, len(l.Values)+min(len(action.AddValues), 16)), l.Values...)
+	if capacity := action.Capacity; capacity != nil && *capacity > agonesv1.ListMaxCapacity {
+		fault = fmt.Sprintf("the capacity %d is above the limit of %d", *capacity, agonesv1.ListMaxCapacity)
+	} else if capacity != nil {
+		l.Capacity, values = *capacity, values[:min(int64(len(values)), *capacity)]
+	}
+	for _, value := range action.AddValues {
+		if int64(len(values)) < l.Capacity && !slices.Contains(values, value) {
+			values = append(values, value)
+		}
+	}
+	if len(action.DeleteValues) > 0 {
+		unwanted := slices.Sorted(slices.Values(action.DeleteValues))
+		values = slices.DeleteFunc(values, func(value string) bool {
+			_, found := slices.BinarySearch(unwanted, value)
+			return found
+		})
+	}
+	l.Values = values
+	return l, fault
+}
+
+// CanMerge reports whether s can be stored in one write with the allocation that left the server as before, without
+// hiding either from a game that watches: s shows in a counter or list, and overwrites no label or annotation.
+func CanMerge(before *server, s *spec) bool {
+	return len(s.Counters)+len(s.Lists) > 0 && before.Status.Reason == "" &&
+		!overwrites(before.Labels, s.MetaPatch.Labels) && !overwrites(before.Annotations, s.MetaPatch.Annotations)
+}
+
+func overwrites(base, patch map[string]string) bool {
+	for key, value := range patch {
+		if old, ok := base[key]; ok && old != value {
+			return true
+		}
+	}
+	return false
+}
+
+// Result returns the reply for an allocation that left a server as gs. It shares memory with gs.
+func Result(gs *server) *allocationv1.GameServerAllocationStatus {
+	return &allocationv1.GameServerAllocationStatus{
+		State: allocationv1.GameServerAllocationAllocated, Source: SourceLocal,
+		GameServerName: gs.Name, NodeName: gs.Status.NodeName,
+		Address: gs.Status.Address, Addresses: gs.Status.Addresses, Ports: gs.Status.Ports,
+		Metadata: &allocationv1.GameServerMetadata{Labels: gs.Labels, Annotations: gs.Annotations},
+		Counters: gs.Status.Counters, Lists: gs.Status.Lists,
+	}
+}
+
+// SourceLocal is the source of a result from this cluster.
+const SourceLocal = "local"

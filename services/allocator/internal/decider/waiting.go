@@ -1,0 +1,100 @@
+package decider
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/fleetbus/fleetbus/internal/store"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+// wait stands in line until a server is stored for r. It returns errAgain if the time runs out first.
+//
+// A server that becomes available is offered to the line under the same lock that puts it in the index, so no
+// newer request can take it first.
+func (d *Decider) wait(r *request, until time.Time) (*result, error) {
+	d.mu.Lock()
+	line := d.waiters[r.namespace]
+	if len(line) >= d.options.WaitLimit {
+		d.mu.Unlock()
+		return nil, overloaded("%d requests already wait in the namespace %s", d.options.WaitLimit, r.namespace)
+	}
+	place, _ := slices.BinarySearchFunc(line, r, byArrival)
+	d.waiters[r.namespace], r.waiting = slices.Insert(line, place, r), true
+	d.options.OnWaiting(r.namespace)
+	d.reserveAndWrite(r)
+	d.mu.Unlock()
+
+	select {
+	case o := <-r.done:
+		return o.result, o.err
+	case <-r.ctx.Done():
+	case <-time.After(time.Until(until)):
+	}
+	d.mu.Lock()
+	unserved := r.waiting && r.next == nil
+	d.stopWaiting(r)
+	d.mu.Unlock()
+	if unserved {
+		return nil, cmp.Or(r.ctx.Err(), errAgain)
+	}
+	o := <-r.done
+	return o.result, o.err
+}
+
+func byArrival(a, b *request) int { return cmp.Compare(a.arrival, b.arrival) }
+
+// stopWaiting needs the lock.
+func (d *Decider) stopWaiting(r *request) {
+	if !r.waiting {
+		return
+	}
+	r.waiting = false
+	line := d.waiters[r.namespace]
+	place, _ := slices.BinarySearchFunc(line, r, byArrival)
+	if d.waiters[r.namespace] = slices.Delete(line, place, place+1); len(line) == 1 {
+		delete(d.waiters, r.namespace)
+	}
+	d.options.OnWaiting(r.namespace)
+}
+
+// wake offers a server that the index has just been given to the waiting requests, oldest first. It needs the lock.
+func (d *Decider) wake(key store.Key, gs *agonesv1.GameServer) {
+	for line := d.waiters[key.Namespace]; ; {
+		i := slices.IndexFunc(line, func(r *request) bool { return r.next == nil && r.query.Matches(gs) && r.ctx.Err() == nil })
+		if i < 0 {
+			return
+		}
+		reserved, opened := d.reserveOn(line[i], key, gs)
+		if !reserved {
+			gs = d.reload(key)
+			continue
+		}
+		if opened != nil {
+			go d.drain(opened)
+		}
+		gs = line[i].next // It may have room for more.
+	}
+}
+
+// Waiting returns the requests that wait in a namespace, oldest first.
+func (d *Decider) Waiting(namespace string) []*spec {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var specs []*spec
+	for _, r := range d.waiters[namespace] {
+		specs = append(specs, r.spec)
+	}
+	return specs
+}
+
+// WaitingCount returns how many requests wait in all namespaces.
+func (d *Decider) WaitingCount() (n int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, line := range d.waiters {
+		n += len(line)
+	}
+	return n
+}

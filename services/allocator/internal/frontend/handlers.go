@@ -1,0 +1,114 @@
+package frontend
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+
+	"github.com/fleetbus/fleetbus/internal/bus"
+	"github.com/fleetbus/fleetbus/internal/wire"
+	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
+	pb "github.com/fleetbus/fleetbus/pkg/api/allocationpb"
+	"github.com/fleetbus/fleetbus/services/allocator/internal/protocol"
+)
+
+const (
+	route           = "/gameserverallocation"
+	keyHeader       = "idempotency-key"
+	maxRequestBytes = bus.MaxCommandBytes
+	bodyTimeout     = 30 * time.Second
+)
+
+// handler answers both gRPC and REST.
+type handler struct {
+	pb.UnimplementedAllocationServiceServer
+	allocate    AllocateFunc
+	unallocated codes.Code
+}
+
+func (h *handler) Allocate(ctx context.Context, req *pb.AllocationRequest) (*pb.AllocationResponse, error) {
+	header := func(name string) string { return cmp.Or(metadata.ValueFromIncomingContext(ctx, name)...) }
+	return h.answer(ctx, req, header)
+}
+
+func (h *handler) answer(ctx context.Context, req *pb.AllocationRequest, header func(name string) string) (*pb.AllocationResponse, error) {
+	gsa := protocol.FromRequest(req)
+	if key := header(keyHeader); key != "" {
+		if inBody := gsa.Spec.IdempotencyKey; inBody != "" && inBody != key {
+			return nil, status.Error(codes.InvalidArgument, "idempotencyKey differs from the Idempotency-Key header")
+		}
+		gsa.Spec.IdempotencyKey = key
+	}
+	result, err := h.allocate(wire.WithTraceParent(ctx, header(wire.TraceHeader)), gsa)
+	switch {
+	case err != nil:
+		return nil, protocol.ToStatus(err).Err()
+	case result.State == allocationv1.GameServerAllocationAllocated:
+		return protocol.ToResponse(result), nil
+	case result.State == allocationv1.GameServerAllocationContention:
+		return nil, status.Error(codes.Aborted, protocol.Contention)
+	case h.unallocated == codes.OK:
+		return &pb.AllocationResponse{}, nil
+	default:
+		return nil, status.Error(h.unallocated, protocol.NoneAvailable)
+	}
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	body, err := h.serveREST(w, r)
+	if err != nil {
+		failure := status.Convert(err)
+		body, _ = json.Marshal(struct {
+			Code    codes.Code `json:"code"`
+			Message string     `json:"message"`
+			Details []struct{} `json:"details"`
+		}{failure.Code(), failure.Message(), []struct{}{}})
+		w.WriteHeader(protocol.HTTPStatus(failure.Code()))
+	}
+	_, _ = w.Write(body) // The client may have gone.
+}
+
+func (h *handler) serveREST(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if r.URL.Path != route {
+		return nil, status.Error(codes.NotFound, "Not Found: the allocator serves POST "+route)
+	}
+	if r.Method != http.MethodPost {
+		return nil, status.Error(codes.Unimplemented, "Method Not Allowed: the allocator serves POST "+route)
+	}
+	body, err := readBody(w, r)
+	if err != nil {
+		return nil, status.Error(codes.InvalidArgument, err.Error())
+	}
+	req, err := protocol.DecodeJSON(body)
+	if err != nil {
+		return nil, status.Error(codes.InvalidArgument, err.Error())
+	}
+	resp, err := h.answer(r.Context(), req, r.Header.Get)
+	if err != nil {
+		return nil, err
+	}
+	return protocol.EncodeJSON(resp)
+}
+
+// readBody limits the time for the body alone. A server-wide read time-out would also end a request that waits.
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, fmt.Errorf("a request is limited to %d bytes", maxRequestBytes)
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the body: %w", err)
+	}
+	return body, control.SetReadDeadline(time.Time{})
+}

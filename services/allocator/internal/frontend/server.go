@@ -1,0 +1,216 @@
+// Package frontend serves the allocator's gRPC and REST interfaces, on one port or two.
+package frontend
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+
+	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
+	pb "github.com/fleetbus/fleetbus/pkg/api/allocationpb"
+)
+
+const (
+	handshakeTimeout = 10 * time.Second
+	idleTimeout      = 5 * time.Minute
+	drainTimeout     = 10 * time.Second
+	acceptPause      = 50 * time.Millisecond
+	// Workers keep their grown stacks from call to call. Calls beyond their number get a goroutine of their own.
+	streamWorkers = 128
+	// A fixed window spares the pings that gRPC otherwise sends to size it.
+	windowBytes = 1 << 20
+)
+
+// AllocateFunc answers a request, which it may fill in with defaults.
+type AllocateFunc func(context.Context, *allocationv1.GameServerAllocation) (*allocationv1.GameServerAllocationStatus, error)
+
+// Port is a listener and what is served on it.
+type Port struct {
+	net.Listener
+	GRPC, REST bool
+}
+
+// Server serves allocation requests.
+type Server struct {
+	Allocate AllocateFunc
+	// Unallocated is the code for "none available".
+	Unallocated codes.Code
+	// TLS is nil for cleartext.
+	TLS *tls.Config
+	Log *slog.Logger
+}
+
+// Run serves until ctx ends, lets the calls in progress finish, and closes the ports.
+func (s *Server) Run(ctx context.Context, ports []Port) {
+	h := &handler{allocate: s.Allocate, unallocated: s.Unallocated}
+	healthy := health.NewServer()
+	healthy.SetServingStatus(pb.AllocationService_ServiceDesc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
+	newGRPC := func(opts ...grpc.ServerOption) *grpc.Server {
+		server := grpc.NewServer(append(opts, grpc.MaxRecvMsgSize(2*maxRequestBytes))...)
+		pb.RegisterAllocationServiceServer(server, h)
+		grpc_health_v1.RegisterHealthServer(server, healthy)
+		return server
+	}
+	native := newGRPC(
+		grpc.NumStreamWorkers(streamWorkers), grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
+		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionIdle: idleTimeout}),
+	)
+	// gRPC calls that share a connection with REST need their own server: GracefulStop cannot drain those.
+	mixed := newGRPC()
+	defer mixed.Stop()
+	web := s.webServer(h, mixed)
+
+	var running sync.WaitGroup
+	defer running.Wait()
+	r := &router{tls: s.TLS, log: s.Log, grpc: newHandoff(), web: newHandoff(), complaints: rate.Sometimes{First: 5, Interval: 10 * time.Second}}
+	running.Go(func() { _ = native.Serve(r.grpc) }) // Both return only when they are stopped.
+	running.Go(func() { _ = web.Serve(r.web) })
+	for _, port := range ports {
+		running.Go(func() { r.accept(ctx, port) })
+	}
+
+	<-ctx.Done()
+	healthy.Shutdown()
+	for _, port := range ports {
+		_ = port.Close()
+	}
+	draining, stop := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer stop()
+	defer context.AfterFunc(draining, native.Stop)()
+	running.Go(func() {
+		if web.Shutdown(draining) != nil {
+			_ = web.Close()
+		}
+	})
+	native.GracefulStop()
+	running.Wait()
+}
+
+func (s *Server) webServer(rest http.Handler, mixed *grpc.Server) *http.Server {
+	// The router has already taken TLS off each connection.
+	var protocols http.Protocols
+	protocols.SetHTTP1(true)
+	protocols.SetUnencryptedHTTP2(true)
+	return &http.Server{
+		Protocols: &protocols, ReadHeaderTimeout: handshakeTimeout, IdleTimeout: idleTimeout,
+		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(ctx, grpcAllowed{}, conn.(*routedConn).port.GRPC)
+		},
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.ProtoMajor == 2 && isGRPC(r.Header.Get("Content-Type")) && r.Context().Value(grpcAllowed{}) == true {
+				mixed.ServeHTTP(w, r)
+			} else {
+				rest.ServeHTTP(w, r)
+			}
+		}),
+	}
+}
+
+type grpcAllowed struct{}
+
+func isGRPC(contentType string) bool { return strings.HasPrefix(contentType, "application/grpc") }
+
+// router hands each connection to gRPC's own transport, which is several times faster, or else to net/http.
+type router struct {
+	tls        *tls.Config
+	log        *slog.Logger
+	grpc, web  *handoff
+	complaints rate.Sometimes
+}
+
+func (r *router) accept(ctx context.Context, port Port) {
+	for {
+		conn, err := port.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil { // Such as no free file descriptors, which passes.
+			r.complaints.Do(func() { r.log.Warn("cannot accept a connection", "error", err) })
+			time.Sleep(acceptPause)
+			continue
+		}
+		go func() {
+			abandon := context.AfterFunc(ctx, func() { _ = conn.Close() })
+			routed, to, err := r.route(conn, port)
+			if !abandon() || err != nil || !to.give(routed) {
+				_ = conn.Close()
+			}
+		}()
+	}
+}
+
+func (r *router) route(conn net.Conn, port Port) (*routedConn, *handoff, error) {
+	_ = conn.SetDeadline(time.Now().Add(handshakeTimeout))
+	if r.tls != nil {
+		secure := tls.Server(conn, r.tls)
+		if err := secure.Handshake(); err != nil {
+			// A load balancer's probe connects and leaves without a word.
+			if secure.ConnectionState().Version != 0 {
+				r.complaints.Do(func() { r.log.Warn("refused a TLS client", "client", conn.RemoteAddr().String(), "error", err) })
+			} else if header, ok := errors.AsType[tls.RecordHeaderError](err); ok && header.Conn != nil {
+				_, _ = conn.Write([]byte("HTTP/1.0 400 Bad Request\r\n\r\nThis allocator expects HTTPS.\n"))
+			}
+			return nil, nil, err
+		}
+		conn = secure
+	}
+	routed, onlyGRPC := &routedConn{Conn: conn, in: conn, port: port}, !port.REST
+	if port.GRPC && port.REST {
+		var err error
+		if routed.in, onlyGRPC, err = sniff(conn); err != nil {
+			return nil, nil, err
+		}
+	}
+	if onlyGRPC {
+		return routed, r.grpc, conn.SetDeadline(time.Time{})
+	}
+	return routed, r.web, conn.SetDeadline(time.Time{})
+}
+
+// handoff is a listener whose connections are accepted elsewhere.
+type handoff struct {
+	conns  chan net.Conn
+	closed chan struct{}
+	once   sync.Once
+}
+
+func newHandoff() *handoff { return &handoff{conns: make(chan net.Conn), closed: make(chan struct{})} }
+
+func (h *handoff) give(conn net.Conn) bool {
+	select {
+	case h.conns <- conn:
+		return true
+	case <-h.closed:
+		return false
+	}
+}
+
+func (h *handoff) Accept() (net.Conn, error) {
+	select {
+	case conn := <-h.conns:
+		return conn, nil
+	case <-h.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (h *handoff) Close() error {
+	h.once.Do(func() { close(h.closed) })
+	return nil
+}
+
+func (*handoff) Addr() net.Addr { return &net.TCPAddr{} }

@@ -1,0 +1,211 @@
+package multicluster
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/status"
+
+	"github.com/fleetbus/fleetbus/services/allocator/internal/secrets"
+)
+
+const (
+	probeEvery   = time.Second
+	probeTimeout = 5 * time.Second
+	maxRest      = 30 * time.Second
+	// forgetAfter is longer than any one call, so that no connection is closed in use.
+	forgetAfter = 30 * time.Minute
+)
+
+// endpointKey holds the credentials themselves, so that new ones get a new connection.
+type endpointKey struct {
+	address  string
+	secret   secrets.Secret
+	serverCA string
+}
+
+// endpoint is another cluster's allocator, and whether it is worth calling.
+type endpoint struct {
+	address  string
+	log      *slog.Logger
+	dial     func() (*grpc.ClientConn, error)
+	open     context.Context
+	forget   context.CancelFunc
+	used     time.Time // Guarded by the pool.
+	checking sync.Mutex
+
+	mu      sync.Mutex
+	conn    *grpc.ClientConn
+	down    error
+	strikes int
+}
+
+// pool keeps one connection for each endpoint.
+type pool struct {
+	log       *slog.Logger
+	mu        sync.Mutex
+	endpoints map[endpointKey]*endpoint
+}
+
+func (p *pool) get(key endpointKey) (*endpoint, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	e := p.endpoints[key]
+	if e == nil {
+		var err error
+		if e, err = newEndpoint(key, p.log); err != nil {
+			return nil, err
+		}
+		p.endpoints[key] = e
+	}
+	e.used = time.Now()
+	return e, nil
+}
+
+// closeUnusedSince ends the connections and probes of endpoints that no policy leads to any more.
+func (p *pool) closeUnusedSince(t time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for key, e := range p.endpoints {
+		if !e.used.After(t) {
+			e.close()
+			delete(p.endpoints, key)
+		}
+	}
+}
+
+func newEndpoint(key endpointKey, log *slog.Logger) (*endpoint, error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if key.secret != (secrets.Secret{}) {
+		pair, err := tls.X509KeyPair([]byte(key.secret.Cert), []byte(key.secret.Key))
+		if err != nil {
+			return nil, fmt.Errorf("the secret's tls.crt and tls.key: %w", err)
+		}
+		// Always offered: a server may trust this very certificate and not its issuer.
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
+	}
+	if key.serverCA != "" || key.secret.CA != "" {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM([]byte(key.serverCA + "\n" + key.secret.CA)) {
+			return nil, errors.New("neither serverCa nor the secret's ca.crt holds a PEM certificate")
+		}
+	}
+	e := &endpoint{address: key.address, log: log, dial: func() (*grpc.ClientConn, error) {
+		retry := backoff.DefaultConfig
+		retry.MaxDelay = 2 * probeEvery
+		// The scheme is fixed, so that a policy can name only a host and port. It is resolved at each connection.
+		return grpc.NewClient("passthrough:///"+key.address, grpc.WithTransportCredentials(credentials.NewTLS(config)),
+			grpc.WithConnectParams(grpc.ConnectParams{Backoff: retry, MinConnectTimeout: probeTimeout}))
+	}}
+	var err error
+	if e.conn, err = e.dial(); err != nil {
+		return nil, err
+	}
+	e.open, e.forget = context.WithCancel(context.Background())
+	return e, nil
+}
+
+// withPort adds port 443 to an endpoint that has none.
+func withPort(address string) string {
+	if _, _, err := net.SplitHostPort(address); err == nil {
+		return address
+	}
+	return net.JoinHostPort(strings.Trim(address, "[]"), "443")
+}
+
+func (e *endpoint) close() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.forget()
+	_ = e.conn.Close()
+}
+
+// connection returns the connection, or why the endpoint is held to be down.
+func (e *endpoint) connection() (*grpc.ClientConn, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.conn, e.down
+}
+
+func (e *endpoint) answered() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.strikes = 0
+}
+
+// fail keeps requests away until a probe succeeds. An endpoint that passes probes but fails calls rests longer each time.
+func (e *endpoint) fail(cause error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.down != nil {
+		return
+	}
+	e.log.Warn("a cluster's allocator is down, and is passed over until it answers", "endpoint", e.address, "error", cause)
+	e.down = cause
+	go e.probe(min(probeEvery<<min(e.strikes, 10), maxRest))
+	e.strikes++
+}
+
+// probe dials anew each time: a connection whose far end has vanished can take TCP many minutes to give up.
+func (e *endpoint) probe(rest time.Duration) {
+	for ; ; rest = probeEvery {
+		select {
+		case <-e.open.Done():
+			return
+		case <-time.After(rest):
+		}
+		conn, err := e.dial()
+		if err != nil {
+			continue
+		}
+		if !isServing(e.open, conn) {
+			_ = conn.Close()
+			continue
+		}
+		e.mu.Lock()
+		old := e.conn
+		e.conn, e.down = conn, nil
+		e.mu.Unlock()
+		e.log.Info("a cluster's allocator is back", "endpoint", e.address)
+		// Calls that wait for a server may still be using the old one.
+		retire, cancel := context.WithTimeout(e.open, forgetAfter/2)
+		context.AfterFunc(retire, func() { cancel(); _ = old.Close() })
+		if e.open.Err() != nil {
+			_ = conn.Close()
+		}
+		return
+	}
+}
+
+func isServing(ctx context.Context, conn *grpc.ClientConn) bool {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	reply, err := grpc_health_v1.NewHealthClient(conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{})
+	// An older Agones has no health service, and a newer one may not know the empty name.
+	code := status.Code(err)
+	return reply.GetStatus() == grpc_health_v1.HealthCheckResponse_SERVING || code == codes.Unimplemented || code == codes.NotFound
+}
+
+// check marks the endpoint as down unless it passes a probe. One runs at a time.
+func (e *endpoint) check() {
+	if !e.checking.TryLock() {
+		return
+	}
+	defer e.checking.Unlock()
+	if conn, down := e.connection(); down == nil && !isServing(e.open, conn) {
+		e.fail(errors.New("it does not answer a health check"))
+	}
+}

@@ -1,0 +1,181 @@
+// Package multicluster allocates from the clusters that a namespace's policies name, this one among them.
+package multicluster
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"golang.org/x/time/rate"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/fleetbus/fleetbus/internal/store"
+	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
+	"github.com/fleetbus/fleetbus/services/allocator/internal/decider"
+	"github.com/fleetbus/fleetbus/services/allocator/internal/secrets"
+)
+
+const storePatience = 10 * time.Second
+
+type (
+	spec   = allocationv1.GameServerAllocationSpec
+	result = allocationv1.GameServerAllocationStatus
+)
+
+// Options are what a router needs.
+type Options struct {
+	Store *store.Store
+	Log   *slog.Logger
+	// Local allocates in this cluster.
+	Local   func(ctx context.Context, namespace string, s *spec) (*result, error)
+	Secrets secrets.Source
+	// Refresh, if set, returns once a namespace's newest policies are in the store, or it has given up.
+	Refresh func(ctx context.Context, namespace string)
+	// Timeout bounds one call to another cluster, and TotalTimeout all calls to one cluster for one request.
+	Timeout, TotalTimeout time.Duration
+}
+
+// Router tries a request on one cluster after another.
+type Router struct {
+	Options
+	pool       pool
+	complaints rate.Sometimes
+}
+
+// New returns a router. Run must be running while it is used.
+func New(options Options) *Router {
+	return &Router{
+		Options: options, pool: pool{log: options.Log, endpoints: map[endpointKey]*endpoint{}},
+		complaints: rate.Sometimes{Interval: 10 * time.Second},
+	}
+}
+
+// Run closes connections that have fallen out of use, and all of them when ctx ends.
+func (r *Router) Run(ctx context.Context) {
+	for {
+		select {
+		case <-time.After(time.Minute):
+			r.pool.closeUnusedSince(time.Now().Add(-forgetAfter))
+		case <-ctx.Done():
+			r.pool.closeUnusedSince(time.Now())
+			return
+		}
+	}
+}
+
+// Allocate carries out a valid request, and also returns the name of the cluster that allocated.
+func (r *Router) Allocate(ctx context.Context, namespace string, s *spec) (res *result, clusterName string, err error) {
+	receipt := decider.NewReceipt(namespace, s)
+	policies, res, err := r.prepare(ctx, namespace, s, receipt)
+	if res != nil || err != nil {
+		return res, "", err
+	}
+	// Another cluster always gets a key, so that a call whose reply was lost can be repeated.
+	// The order follows from the key, so that a caller's repeat meets the same cluster first.
+	onward := *s
+	if receipt == nil {
+		onward.IdempotencyKey = rand.Text()
+	}
+	clusters := order(policies, s.MultiClusterSetting.Latencies, hash(onward.IdempotencyKey))
+	if len(clusters) == 0 {
+		return nil, "", fmt.Errorf("no multi-cluster allocation policy is specified: none in the namespace %s matches and has a weight", namespace)
+	}
+	res, c, err := r.search(ctx, clusters, s.WaitSeconds, func(c *cluster, waitSeconds int32) (*result, error) {
+		one := onward
+		one.MultiClusterSetting, one.WaitSeconds = allocationv1.MultiClusterSetting{}, waitSeconds
+		if len(c.AllocationEndpoints) > 0 {
+			return r.remote(ctx, namespace, c, &one)
+		}
+		one.IdempotencyKey = s.IdempotencyKey
+		if c.Namespace == "" {
+			return r.Local(ctx, namespace, &one)
+		}
+		return r.Local(ctx, c.Namespace, &one)
+	})
+	if c == nil {
+		return res, "", err
+	}
+	if receipt != nil && (len(c.AllocationEndpoints) > 0 || c.Namespace != namespace) {
+		r.remember(ctx, receipt, res)
+	}
+	return res, c.ClusterName, nil
+}
+
+// prepare returns the policies that count for a request, or the first result if it is a repeat.
+func (r *Router) prepare(ctx context.Context, namespace string, s *spec, receipt *store.Receipt) ([]*policy, *result, error) {
+	selector, err := metav1.LabelSelectorAsSelector(&s.MultiClusterSetting.PolicySelector)
+	if err != nil {
+		return nil, nil, err
+	}
+	if r.Refresh != nil {
+		r.Refresh(ctx, namespace)
+	}
+	ctx, cancel := context.WithTimeout(ctx, storePatience)
+	defer cancel()
+	if receipt != nil {
+		if res, err := decider.Recall(ctx, r.Store, receipt); res != nil || err != nil {
+			return nil, res, err
+		}
+	}
+	if err := r.Store.Sync(ctx); err != nil {
+		return nil, nil, err
+	}
+	var policies []*policy
+	for _, record := range r.Store.Policies.List(namespace) {
+		if selector.Matches(labels.Set(record.Object.Labels)) {
+			policies = append(policies, record.Object)
+		}
+	}
+	return policies, nil, nil
+}
+
+// search tries every cluster without waiting. If none has a server, it waits at the first that answered.
+// It returns a cluster only with a server.
+func (r *Router) search(ctx context.Context, clusters []*cluster, waitSeconds int32, try func(*cluster, int32) (*result, error)) (*result, *cluster, error) {
+	waitUntil := time.Now().Add(time.Duration(waitSeconds) * time.Second)
+	var last outcome
+	for _, waiting := range []bool{false, true} {
+		var empty []*cluster
+		for _, c := range clusters {
+			var wait int32
+			if waiting {
+				if wait = int32(time.Until(waitUntil).Round(time.Second) / time.Second); wait <= 0 {
+					break
+				}
+			}
+			res, err := try(c, wait)
+			switch {
+			case err == nil && res.State == allocationv1.GameServerAllocationAllocated:
+				return res, c, nil
+			case err == nil:
+				empty = append(empty, c)
+			// An invalid request is no better elsewhere, and here we can avoid a second server after one in doubt.
+			case ctx.Err() != nil, apierrors.IsInvalid(err), apierrors.IsTimeout(err) && len(c.AllocationEndpoints) == 0:
+				return nil, nil, err
+			default:
+				err = fmt.Errorf("cluster %q: %w", c.ClusterName, err)
+				r.complaints.Do(func() { r.Log.WarnContext(ctx, "a cluster failed to allocate", "error", err) })
+			}
+			last = last.then(outcome{res: res, err: err})
+		}
+		clusters = empty
+	}
+	return last.res, nil, last.err
+}
+
+// remember keeps a repeat from being served by a cluster that was full or down the first time.
+func (r *Router) remember(ctx context.Context, receipt *store.Receipt, res *result) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storePatience)
+	defer cancel()
+	receipt.Result, _ = json.Marshal(res) // It holds only strings and integers.
+	err := r.Store.PutReceipt(ctx, receipt)
+	if _, repeat := errors.AsType[*store.RepeatError](err); err != nil && !repeat {
+		r.Log.WarnContext(ctx, "an idempotency key is known only to the cluster that allocated", "error", err)
+	}
+}

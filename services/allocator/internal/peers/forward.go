@@ -1,0 +1,175 @@
+package peers
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nuid"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetbus/fleetbus/internal/bus"
+	"github.com/fleetbus/fleetbus/internal/wire"
+)
+
+const (
+	// replyPatience, beyond a request's own wait, covers a message that was lost between two live replicas.
+	replyPatience = 30 * time.Second
+	// cancelPatience is how long a decider has to say whether a cancelled request had already been carried out.
+	cancelPatience = 2 * time.Second
+	maxForwards    = 5
+)
+
+// errDeclined means that a replica certainly did nothing with a request.
+var errDeclined = errors.New("the deciding replica did not take the request")
+
+// request is what one replica sends another: work to do, or with Cancel, the withdrawal of work with the same ID.
+type request struct {
+	ID          string `json:"id"`
+	From        string `json:"from,omitempty"`
+	Cancel      bool   `json:"cancel,omitempty"`
+	Namespace   string `json:"namespace,omitempty"`
+	Spec        *spec  `json:"spec,omitempty"`
+	TraceParent string `json:"traceparent,omitempty"`
+}
+
+// reply holds a result or a failure. With neither, the request was declined.
+type reply struct {
+	Result  *result        `json:"result,omitempty"`
+	Failure *metav1.Status `json:"failure,omitempty"`
+}
+
+type served struct {
+	cancel context.CancelFunc
+	waits  bool
+}
+
+// Allocate has the namespace's decider carry out a valid request. It sends the request again only when that is safe:
+// the first was certainly not carried out, or it has an idempotency key.
+func (g *Group) Allocate(ctx context.Context, namespace string, s *spec) (*result, error) {
+	waitUntil := time.Now().Add(time.Duration(s.WaitSeconds) * time.Second)
+	for range maxForwards {
+		p := g.route(namespace)
+		if p == nil {
+			break
+		}
+		res, err := g.forward(ctx, p, namespace, s)
+		declined := errors.Is(err, errDeclined)
+		switch {
+		case declined && ctx.Err() != nil:
+			return nil, ctx.Err()
+		case declined:
+			g.mu.Lock()
+			p.unreachable = true
+			g.mu.Unlock()
+		case s.IdempotencyKey == "" || !errors.Is(err, errNoReply) || ctx.Err() != nil:
+			return res, err
+		}
+		rest := *s
+		rest.WaitSeconds = int32(max(time.Until(waitUntil).Round(time.Second), 0) / time.Second)
+		s = &rest
+	}
+	return g.decide(ctx, namespace, s)
+}
+
+var errNoReply = apierrors.NewTimeoutError("the allocator replica that took the request did not answer, so a server may "+
+	"have been allocated; an idempotencyKey makes a repeat safe", 0)
+
+func (g *Group) forward(ctx context.Context, p *peer, namespace string, s *spec) (*result, error) {
+	g.mu.Lock()
+	subject := replicaPrefix + p.ID
+	g.mu.Unlock()
+	id := nuid.Next()
+	body, err := json.Marshal(request{ID: id, From: g.id, Namespace: namespace, Spec: s, TraceParent: wire.TraceParent(ctx)})
+	if err != nil {
+		return nil, err
+	}
+	if ctx.Err() != nil || !g.conn.IsConnected() {
+		return nil, errDeclined
+	}
+	withdraw := func() {
+		body, _ := json.Marshal(request{ID: id, Cancel: true})
+		_ = g.conn.Publish(subject, body) // Without a connection, the decider withdraws it when we fall silent.
+	}
+	listening, giveUp := context.WithTimeout(p.alive, time.Duration(s.WaitSeconds)*time.Second+replyPatience)
+	defer giveUp()
+	defer context.AfterFunc(ctx, func() {
+		// A withdrawal that overtook its request would be ignored, so it is repeated.
+		for end := time.Now().Add(cancelPatience); listening.Err() == nil && time.Now().Before(end); time.Sleep(beat) {
+			withdraw()
+		}
+		giveUp()
+	})()
+
+	msg, err := g.conn.RequestWithContext(listening, subject, body)
+	switch {
+	case errors.Is(err, nats.ErrNoResponders):
+		return nil, errDeclined
+	case errors.Is(err, nats.ErrMaxPayload):
+		return nil, apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("the request has %d bytes as JSON, and NATS carries at most %d", len(body), g.conn.MaxPayload()))
+	case err != nil:
+		withdraw()
+		return nil, errNoReply
+	}
+	var r reply
+	switch err := json.Unmarshal(msg.Data, &r); {
+	case err != nil:
+		return nil, fmt.Errorf("the deciding replica's reply: %w", err)
+	case r.Failure != nil:
+		return nil, &apierrors.StatusError{ErrStatus: *r.Failure}
+	case r.Result == nil:
+		return nil, errDeclined
+	}
+	return r.Result, nil
+}
+
+// receive takes a request from another replica. It is never passed on, so there are no loops.
+func (g *Group) receive(msg *nats.Msg) {
+	var req request
+	if err := json.Unmarshal(msg.Data, &req); err != nil {
+		g.respond(msg, nil, fmt.Errorf("a forwarded request: %w", err))
+		return
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch {
+	case req.Cancel:
+		if s := g.serving[req.ID]; s != nil {
+			s.cancel()
+		}
+	case g.leaving || req.Spec == nil:
+		g.respond(msg, nil, context.Canceled)
+	default:
+		ctx, cancel := context.WithCancel(g.peer(req.From).alive)
+		g.serving[req.ID] = &served{cancel: cancel, waits: req.Spec.WaitSeconds > 0}
+		g.running.Go(func() {
+			defer cancel()
+			res, err := g.decide(wire.WithTraceParent(ctx, req.TraceParent), req.Namespace, req.Spec)
+			g.respond(msg, res, err)
+			g.mu.Lock()
+			defer g.mu.Unlock()
+			delete(g.serving, req.ID)
+		})
+	}
+}
+
+func (g *Group) respond(msg *nats.Msg, res *result, err error) {
+	if !bus.IsInbox(msg.Reply) {
+		return
+	}
+	r := reply{Result: res}
+	if err != nil && !errors.Is(err, context.Canceled) {
+		r.Failure = new(bus.StatusOf(err))
+	}
+	body, err := json.Marshal(r)
+	if err == nil {
+		err = msg.Respond(body)
+	}
+	if err != nil {
+		g.log.Warn("cannot answer a forwarded request", "error", err)
+	}
+}

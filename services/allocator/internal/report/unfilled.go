@@ -1,0 +1,70 @@
+package report
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/fleetbus/fleetbus/internal/bus"
+	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/internal/store"
+	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/pkg/events"
+	"github.com/fleetbus/fleetbus/services/allocator/internal/choose"
+)
+
+const (
+	noticeEvery = time.Second
+	// maxNoticeKeys bounds the rate of notices when callers make up namespaces.
+	maxNoticeKeys = 1024
+)
+
+// Unfilled publishes notices of requests that found no server: the first at once, and then one a second for each
+// namespace and fleet, with a count.
+type Unfilled struct {
+	env *service.Env
+
+	mu   sync.Mutex
+	held map[store.Key]int64
+}
+
+// NewUnfilled returns a publisher of notices.
+func NewUnfilled(env *service.Env) *Unfilled { return &Unfilled{env: env, held: map[store.Key]int64{}} }
+
+// Add counts one request.
+func (u *Unfilled) Add(ctx context.Context, namespace string, s *spec) {
+	key := store.Key{Namespace: namespace, Name: KnownFleet(u.env.Store, namespace, s)}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if _, quiet := u.held[key]; quiet {
+		u.held[key]++
+	} else if len(u.held) < maxNoticeKeys || key.Name != "" {
+		u.publish(ctx, key, 1)
+	}
+}
+
+// publish needs the lock.
+func (u *Unfilled) publish(ctx context.Context, key store.Key, count int64) {
+	route := wire.Route{Kind: string(events.KindAllocation), Namespace: key.Namespace, Fleet: key.Name, Event: string(events.Unfilled)}
+	if err := bus.PublishNotice(ctx, u.env.Conn, u.env.Store.Source(), route, "UnAllocated", events.UnfilledNotice{Count: count}); err != nil {
+		u.env.Log.DebugContext(ctx, "an unfilled notice was not sent", "error", err)
+	}
+	u.held[key] = 0
+	time.AfterFunc(noticeEvery, func() {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		if count := u.held[key]; count > 0 {
+			u.publish(context.Background(), key, count)
+		} else {
+			delete(u.held, key)
+		}
+	})
+}
+
+// KnownFleet returns the fleet that a request names if it exists, so that callers cannot make up subjects and series.
+func KnownFleet(st *store.Store, namespace string, s *spec) string {
+	if name := choose.NamedFleet(s); name != "" && st.Fleets.Get(store.Key{Namespace: namespace, Name: name}) != nil {
+		return name
+	}
+	return ""
+}
