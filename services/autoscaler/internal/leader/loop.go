@@ -1,0 +1,165 @@
+package leader
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/fleetbus/fleetbus/internal/scaling"
+	"github.com/fleetbus/fleetbus/internal/store"
+	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
+)
+
+// cause is why a loop is woken.
+type cause int
+
+const (
+	// supply is servers starting and going, which is the autoscaler's own doing. It never
+	// prompts a webhook: one that says "two more while few are Ready" would feed itself.
+	supply cause = iota
+	// input is a change to the Fleet or to its demand.
+	input
+	// use is an allocation, a release, a changed count or a request that found no server.
+	use
+)
+
+// loop sizes one fleet on a goroutine of its own, so a slow webhook delays no other.
+type loop struct {
+	*leader
+	fleet store.Key
+	stop  context.CancelFunc
+	// woken and edited each hold one signal, which is how a burst becomes one pass.
+	woken, edited chan struct{}
+	// asked is the size in the latest scale command, or -1.
+	asked atomic.Int64
+
+	mu          sync.Mutex
+	autoscalers map[store.Key]*autoscalingv1.FleetAutoscaler
+	asksUser    bool
+	pending     pending
+	cancelPass  context.CancelFunc
+
+	// memory belongs to the loop's goroutine.
+	memory memory
+}
+
+// pending is what has happened since the last pass began.
+type pending struct {
+	trace        string
+	used, edited bool
+}
+
+func newLoop(l *leader, fleet store.Key, stop context.CancelFunc) *loop {
+	lp := &loop{
+		leader: l, fleet: fleet, stop: stop, cancelPass: func() {},
+		woken: make(chan struct{}, 1), edited: make(chan struct{}, 1),
+		autoscalers: map[store.Key]*autoscalingv1.FleetAutoscaler{},
+	}
+	lp.asked.Store(-1)
+	return lp
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func drain(c chan struct{}) {
+	select {
+	case <-c:
+	default:
+	}
+}
+
+// wake asks for a pass, which continues the trace of the first cause that has one.
+func (lp *loop) wake(why cause, trace string) {
+	lp.mu.Lock()
+	defer lp.mu.Unlock()
+	if why == supply && lp.asksUser {
+		return
+	}
+	if lp.pending.trace == "" {
+		lp.pending.trace = trace
+	}
+	lp.pending.used = lp.pending.used || why == use
+	signal(lp.woken)
+}
+
+// edit adds, replaces or, with nil, removes an autoscaler. It abandons a call that is under
+// way, so the mending of a hung webhook's address counts at once.
+func (lp *loop) edit(key store.Key, fas *autoscalingv1.FleetAutoscaler, trace string) {
+	lp.mu.Lock()
+	defer lp.mu.Unlock()
+	if lp.autoscalers[key] = fas; fas == nil {
+		delete(lp.autoscalers, key)
+	}
+	lp.pending.trace, lp.pending.edited = trace, true
+	lp.cancelPass()
+	signal(lp.edited)
+}
+
+func (lp *loop) empty() bool {
+	lp.mu.Lock()
+	defer lp.mu.Unlock()
+	return len(lp.autoscalers) == 0
+}
+
+func (lp *loop) run(ctx context.Context) {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for ctx.Err() == nil {
+		var next schedule
+		if work, ok := lp.begin(ctx); ok {
+			next = lp.pass(ctx, work)
+			work.cancel()
+		}
+
+		timer.Reset(time.Until(next.earliest))
+		select {
+		case <-timer.C:
+		case <-lp.edited:
+			continue
+		case <-ctx.Done():
+		}
+		timer.Reset(time.Until(next.latest))
+		select {
+		case <-timer.C:
+		case <-lp.woken:
+		case <-lp.edited:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// schedule bounds the time of the next pass.
+type schedule struct{ earliest, latest time.Time }
+
+// work is what one pass starts from.
+type work struct {
+	pending
+	// autoscalers are oldest first, and the first one decides.
+	autoscalers []*autoscalingv1.FleetAutoscaler
+	// abandoned is closed when they are edited.
+	abandoned context.Context
+	cancel    context.CancelFunc
+}
+
+func (lp *loop) begin(ctx context.Context) (work, bool) {
+	// An edit is a removal and an addition under the leader's lock, and must be seen whole.
+	lp.leader.mu.RLock()
+	defer lp.leader.mu.RUnlock()
+	lp.mu.Lock()
+	defer lp.mu.Unlock()
+	if len(lp.autoscalers) == 0 {
+		return work{}, false
+	}
+	drain(lp.woken)
+	drain(lp.edited)
+	w := work{pending: lp.pending, autoscalers: oldestFirst(lp.autoscalers)}
+	w.abandoned, w.cancel = context.WithCancel(ctx)
+	lp.pending, lp.cancelPass, lp.asksUser = pending{}, w.cancel, scaling.AsksRemotely(w.autoscalers[0].Spec.Policy)
+	return w, true
+}

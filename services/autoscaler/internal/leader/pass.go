@@ -1,0 +1,159 @@
+package leader
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/fleetbus/fleetbus/internal/scaling"
+	"github.com/fleetbus/fleetbus/internal/wire"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
+	"github.com/fleetbus/fleetbus/pkg/events"
+)
+
+const (
+	policyRetry    = 3 * time.Second
+	writeRetry     = time.Second
+	commandTimeout = 5 * time.Second
+	// A view that is further behind than this is not acted on.
+	maxLag = 3 * time.Second
+	// After the bus has lost its data, a fleet's servers come back one by one.
+	rebuildGrace = 30 * time.Second
+)
+
+// memory is what a loop keeps between passes. Losing it does no harm.
+type memory struct {
+	// governor belongs to one autoscaler and one fleet, not to their names.
+	governor            *scaling.Governor
+	autoscaler, subject types.UID
+	outages             map[string]*outage
+	reported            time.Time
+}
+
+// pass decides, resizes and reports, and says when to do so again.
+func (lp *loop) pass(ctx context.Context, w work) schedule {
+	if lp.env.Store.Lag() > maxLag && lp.env.Store.Sync(ctx) != nil {
+		return schedule{}
+	}
+	ctx = wire.WithTraceParent(ctx, w.trace)
+	// A timer's pass starts no trace: most find nothing to do.
+	if w.trace != "" {
+		var span trace.Span
+		ctx, span = otel.Tracer("fleetbus/autoscaler").Start(ctx, "autoscale", trace.WithAttributes(attribute.Stringer("fleetbus.object", lp.fleet)))
+		defer span.End()
+	}
+	fas, started := w.autoscalers[0], time.Now()
+	next := schedule{earliest: started.Add(lp.ResizeInterval), latest: started.Add(scaling.Interval(&fas.Spec))}
+	if w.edited {
+		lp.memory.outages = map[string]*outage{}
+	}
+
+	result := outcome{fleet: lp.fleet.Name, missing: true}
+	if fleet := lp.env.Store.Fleets.Get(lp.fleet); fleet != nil {
+		if fleet.Object.DeletionTimestamp != nil {
+			return next
+		}
+		result = lp.decide(ctx, w, fleet.Object, &next)
+		if w.abandoned.Err() != nil {
+			return next
+		}
+		lp.resize(ctx, fleet.Object, &result, &next)
+	}
+	if err := result.failure(); err != nil {
+		trace.SpanFromContext(ctx).SetStatus(codes.Error, err.Error())
+	}
+	lp.report(ctx, w.autoscalers, result, &next)
+	return next
+}
+
+func (s *schedule) notBefore(t time.Time) {
+	if t.After(s.earliest) {
+		s.earliest = t
+	}
+}
+
+func (s *schedule) notAfter(t time.Time) {
+	if !t.IsZero() && t.Before(s.latest) {
+		s.latest = t
+	}
+}
+
+func (lp *loop) decide(ctx context.Context, w work, fleet *agonesv1.Fleet, next *schedule) outcome {
+	fas, m := w.autoscalers[0], &lp.memory
+	if m.governor == nil || m.autoscaler != fas.UID || m.subject != fleet.UID {
+		m.governor, m.autoscaler, m.subject = scaling.NewGovernor(wasIdle(fas)), fas.UID, fleet.UID
+	}
+	if w.used {
+		m.governor.Used()
+	}
+
+	a := &asker{loop: lp, ctx: trace.ContextWithSpan(w.abandoned, trace.SpanFromContext(ctx)), background: ctx}
+	a.chained = fas.Spec.Policy.Type == autoscalingv1.ChainPolicyType
+	snapshot := lp.index.Snapshot(fleet)
+	decision := m.governor.Decide(&fas.Spec, snapshot, a.ask)
+	if a.chained && a.failed {
+		// The entry that failed may have taken long, and the next must not judge an old snapshot.
+		snapshot = lp.index.Snapshot(fleet)
+		decision = m.governor.Decide(&fas.Spec, snapshot, a.ask)
+	}
+
+	now := time.Now()
+	next.notAfter(decision.Next)
+	if decision.Err != nil || decision.Target.Skipped != nil {
+		next.notAfter(now.Add(policyRetry))
+	}
+	switch {
+	case a.failed && !a.chained:
+		next.notBefore(next.latest)
+	case a.called:
+		next.notBefore(now.Add(lp.WebhookInterval))
+	}
+	return outcome{fleet: fleet.Name, current: snapshot.Status.Replicas, from: fleet.DesiredReplicas(), decision: decision}
+}
+
+func (lp *loop) resize(ctx context.Context, decided *agonesv1.Fleet, result *outcome, next *schedule) {
+	to := result.decision.Replicas
+	if to == result.from {
+		return
+	}
+	if settled := lp.settledAt(); to < result.from && time.Now().Before(settled) {
+		result.decision.Replicas = result.from
+		next.notAfter(settled)
+		return
+	}
+
+	lp.asked.Store(int64(to))
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	body, _ := json.Marshal(events.ScaleRequest{Replicas: &to})
+	// No id, and so no repeat: the next pass knows a better size than this one.
+	_, err := lp.env.Events.Do(ctx, events.Command{
+		Kind: events.KindFleet, Namespace: decided.Namespace, Name: decided.Name, Verb: events.VerbScale,
+		Body: body, IfUID: string(decided.UID),
+	})
+	if err != nil {
+		lp.asked.Store(-1)
+		result.resizeErr = fmt.Errorf("scale fleet %s from %d to %d: %w", decided.Name, result.from, to, err)
+		next.notBefore(time.Now().Add(writeRetry))
+		next.notAfter(next.earliest)
+		return
+	}
+	result.resized = true
+	lp.metrics.resized(to > result.from)
+	lp.env.Log.DebugContext(ctx, "resized", "fleet", lp.fleet.String(), "from", result.from, "to", to)
+	// The next pass must see this resize. If the bus fails here, that pass waits for it.
+	if now := lp.env.Store.Fleets.Get(lp.fleet); now == nil || now.Object.DesiredReplicas() != to {
+		_ = lp.env.Store.Sync(ctx)
+	}
+}
+
+// settledAt is the time from which the view may be trusted to hold every running match.
+func (lp *loop) settledAt() time.Time { return lp.index.Rebuilt().Add(rebuildGrace) }

@@ -1,0 +1,179 @@
+package leader
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetbus/fleetbus/internal/scaling"
+	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
+)
+
+// The condition types.
+const (
+	ableToScale    = "AbleToScale"
+	scaled         = "Scaled"
+	scalingLimited = "ScalingLimited"
+	idle           = "Idle"
+	contested      = "Contested"
+)
+
+// Agones's Event reasons. A status write that has one becomes a Kubernetes Event, whose
+// message is that of the condition with the same reason.
+const (
+	reasonResized      = "AutoScalingFleet"
+	reasonChain        = "ChainPolicy"
+	reasonLimited      = "ScalingLimited"
+	reasonNoFleet      = "FailedGetFleet"
+	reasonPolicyFailed = "FleetAutoscaler"
+	reasonResizeFailed = "AutoScalingFleetError"
+)
+
+const maxMessage = 1024
+
+// outcome is what a pass found and did, for one autoscaler.
+type outcome struct {
+	fleet   string
+	missing bool
+	// overruledBy names the older autoscaler that sizes the fleet, and overrules the newer ones.
+	overruledBy string
+	overrules   []string
+
+	current, from int32
+	decision      scaling.Decision
+	resized       bool
+	resizeErr     error
+}
+
+func (o outcome) failure() error {
+	switch {
+	case o.overruledBy != "":
+		return fmt.Errorf("fleet %s is already sized by the autoscaler %s; delete one of the two", o.fleet, o.overruledBy)
+	case o.missing:
+		return fmt.Errorf("there is no fleet %s in this namespace", o.fleet)
+	}
+	return cmp.Or(o.decision.Err, o.resizeErr)
+}
+
+func wasIdle(fas *autoscalingv1.FleetAutoscaler) bool {
+	return meta.IsStatusConditionTrue(fas.Status.Conditions, idle)
+}
+
+// statusWrite is one write. There are several when a pass has more than one piece of news,
+// since an event has one reason.
+type statusWrite struct {
+	status autoscalingv1.FleetAutoscalerStatus
+	reason string
+}
+
+// statusWrites returns the writes that take a status to the outcome. There is at least one,
+// which may change nothing.
+func statusWrites(old autoscalingv1.FleetAutoscalerStatus, generation int64, o outcome, now time.Time) []statusWrite {
+	at := metav1.NewTime(now.Truncate(time.Second))
+	status := autoscalingv1.FleetAutoscalerStatus{LastScaleTime: old.LastScaleTime, Conditions: old.DeepCopy().Conditions}
+	if o.failure() == nil {
+		status.AbleToScale, status.CurrentReplicas, status.DesiredReplicas = true, o.current, o.decision.Replicas
+		status.ScalingLimited, status.LastAppliedPolicy = o.limited(), o.decision.Target.Policy
+	}
+	if o.resized {
+		status.LastScaleTime = &at
+	}
+	if len(o.overrules) == 0 && o.overruledBy == "" {
+		meta.RemoveStatusCondition(&status.Conditions, contested)
+	}
+
+	var news []metav1.Condition
+	for _, c := range o.conditions() {
+		c.ObservedGeneration, c.LastTransitionTime, c.Message = generation, at, fmt.Sprintf("%.*s", maxMessage, c.Message)
+		before := meta.FindStatusCondition(old.Conditions, c.Type)
+		changed := before == nil || before.Reason != c.Reason || before.Message != c.Message
+		if isEvent(c.Reason) && (changed || c.Type == scaled) {
+			news = append(news, c)
+		} else {
+			meta.SetStatusCondition(&status.Conditions, c)
+		}
+	}
+	if len(news) == 0 {
+		return []statusWrite{{status: status}}
+	}
+	var writes []statusWrite
+	for _, c := range news {
+		meta.SetStatusCondition(&status.Conditions, c)
+		writes = append(writes, statusWrite{*status.DeepCopy(), c.Reason})
+	}
+	return writes
+}
+
+func isEvent(reason string) bool {
+	switch reason {
+	case reasonResized, reasonChain, reasonLimited, reasonNoFleet, reasonPolicyFailed, reasonResizeFailed:
+		return true
+	}
+	return false
+}
+
+func (o outcome) limited() bool {
+	return o.failure() == nil && !o.decision.Idle && o.decision.Target.Limit != ""
+}
+
+func (o outcome) conditions() []metav1.Condition {
+	conditions := []metav1.Condition{o.ability()}
+	add := func(kind string, holds bool, reason, message string) {
+		conditions = append(conditions, condition(kind, holds, reason, message))
+	}
+	if o.resized {
+		add(scaled, true, reasonResized, fmt.Sprintf("Scaling fleet %s from %d to %d", o.fleet, o.from, o.decision.Replicas))
+	}
+	if o.limited() {
+		add(scalingLimited, true, reasonLimited, fmt.Sprintf("The size of fleet %s is limited by the %s", o.fleet, o.decision.Target.Limit))
+	} else {
+		add(scalingLimited, false, "WithinLimits", "")
+	}
+	if o.decision.Idle {
+		add(idle, true, "Unused", "There was no match and no demand for idleSeconds; the next request wakes the fleet")
+	} else {
+		add(idle, false, "Awake", "")
+	}
+	if o.overruledBy != "" {
+		add(contested, true, "Overruled", "The older autoscaler "+o.overruledBy+" names the same fleet")
+	} else if len(o.overrules) > 0 {
+		add(contested, true, "Oldest", "These newer autoscalers name the same fleet and are ignored: "+strings.Join(o.overrules, ", "))
+	}
+	return conditions
+}
+
+func (o outcome) ability() metav1.Condition {
+	if err := o.failure(); err != nil {
+		reason := reasonPolicyFailed
+		if o.missing {
+			reason = reasonNoFleet
+		} else if o.resizeErr != nil {
+			reason = reasonResizeFailed
+		}
+		return condition(ableToScale, false, reason, err.Error())
+	}
+	switch target := o.decision.Target; {
+	case target.Inactive:
+		return condition(ableToScale, true, "ScheduleInactive", "No schedule is active, so the fleet keeps its size")
+	case target.Skipped != nil:
+		return condition(ableToScale, true, reasonChain, fmt.Sprintf("%s decides, because of %v", target.Policy, target.Skipped))
+	case strings.HasPrefix(string(target.Policy), string(autoscalingv1.ChainPolicyType)):
+		return condition(ableToScale, true, reasonChain, fmt.Sprintf("%s decides", target.Policy))
+	case o.decision.Replicas > target.Replicas:
+		return condition(ableToScale, true, "ScaleDownDelayed", "The policy wants fewer servers, and the fleet shrinks once that has held")
+	default:
+		return condition(ableToScale, true, "PolicyApplied", fmt.Sprintf("The %s policy decides", target.Policy))
+	}
+}
+
+func condition(kind string, holds bool, reason, message string) metav1.Condition {
+	c := metav1.Condition{Type: kind, Status: metav1.ConditionFalse, Reason: reason, Message: message}
+	if holds {
+		c.Status = metav1.ConditionTrue
+	}
+	return c
+}
