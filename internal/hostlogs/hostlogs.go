@@ -7,10 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/fleetbus/fleetbus/internal/wire"
 )
 
 // ErrNoLogs means that no host has output for the server.
@@ -21,7 +22,7 @@ const MaxWait = 5 * time.Second
 
 // Subject is where a server's host answers.
 func Subject(namespace, name string) string {
-	return "fleetbus.host.v1.logs." + strings.ReplaceAll(namespace, ".", "_") + "." + strings.ReplaceAll(name, ".", "_")
+	return "fleetbus.host.v1.logs." + wire.Token(namespace) + "." + wire.Token(name)
 }
 
 // Request asks for the next piece of output.

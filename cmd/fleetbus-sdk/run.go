@@ -1,0 +1,165 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nuid"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/fleetbus/fleetbus/internal/bus"
+	"github.com/fleetbus/fleetbus/internal/sdklocal"
+	"github.com/fleetbus/fleetbus/internal/sdkserver"
+	"github.com/fleetbus/fleetbus/internal/sidecar"
+	"github.com/fleetbus/fleetbus/internal/version"
+)
+
+// drainTimeout bounds the wait for the game's last calls to be stored.
+const drainTimeout = 25 * time.Second
+
+// run serves until a signal or the time-out.
+func run(o *options, signals <-chan os.Signal, logs io.Writer) error {
+	// stop ends at the first signal. patience ends at the second, or at Ctrl-C.
+	patience, losePatience := context.WithCancel(context.Background())
+	defer losePatience()
+	stop, beginStop := context.WithCancel(patience)
+	defer beginStop()
+	go func() {
+		if <-signals != os.Interrupt {
+			beginStop()
+			<-signals
+		}
+		losePatience()
+	}()
+
+	select {
+	case <-time.After(time.Duration(o.delay) * time.Second):
+	case <-stop.Done():
+		return nil
+	}
+	if o.timeout > 0 {
+		defer time.AfterFunc(time.Duration(o.timeout)*time.Second, losePatience).Stop()
+	}
+	cfg := sdkserver.Config{Address: o.address, GRPCPort: int(o.grpcPort), HTTPPort: int(o.httpPort)}
+	logOptions := &slog.HandlerOptions{Level: o.logLevel}
+	if o.local {
+		cfg.Log, cfg.IgnoreHealth = slog.New(slog.NewTextHandler(logs, logOptions)), true
+		return runLocal(stop, o, cfg)
+	}
+	cfg.Log, cfg.UID = slog.New(slog.NewJSONHandler(logs, logOptions)).With("gameserver", o.namespace+"/"+o.name), o.resourceUID
+	return runSidecar(stop, patience, o, cfg)
+}
+
+func runLocal(stop context.Context, o *options, cfg sdkserver.Config) (err error) {
+	gs, file := sdklocal.Default(time.Now()), &sdklocal.File{Path: o.file}
+	if o.file != "" {
+		if gs, err = file.Load(); err != nil {
+			return err
+		}
+	}
+	var conformance *sdklocal.Conformance
+	if o.test != "" {
+		gs.UID = types.UID(nuid.Next())
+		if conformance, err = sdklocal.NewConformance(o.test, gs); err != nil {
+			return fmt.Errorf("--test: %w", err)
+		}
+		cfg.OnCall = conformance.Record
+	}
+	backend := sdklocal.New(gs, cfg.Log)
+	if o.file != "" {
+		go backend.Follow(stop, file)
+	}
+	server, err := sdkserver.Start(cfg, backend)
+	if err != nil {
+		return err
+	}
+	cfg.Log.Info("serving a local game server", "address", o.address, "grpcPort", server.GRPCPort(), "httpPort", server.HTTPPort())
+	<-stop.Done()
+	if err := server.Close(stop); err != nil || conformance == nil {
+		return err
+	}
+	if err := conformance.Verdict(); err != nil {
+		return fmt.Errorf("the conformance test failed:\n%w", err)
+	}
+	cfg.Log.Info("the conformance test passed", "sdk", o.sdkName)
+	return nil
+}
+
+func runSidecar(stop, patience context.Context, o *options, cfg sdkserver.Config) error {
+	log := cfg.Log
+	conn, err := bus.Connect(o.nats, "sidecar "+o.namespace+"/"+o.name, nats.RetryOnFailedConnect(true),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			if err != nil {
+				log.Warn("the bus is unreachable; the game carries on", "error", err)
+			}
+		}),
+		nats.ReconnectHandler(func(*nats.Conn) { log.Info("connected to the bus") }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("bus error", "error", err) }))
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if !conn.IsConnected() {
+		log.Warn("the bus is unreachable; waiting for it", "url", o.nats.Address(), "error", conn.LastError())
+	}
+	client, err := sidecar.NewClient(conn, sidecar.Config{Identity: sidecar.Identity{Namespace: o.namespace, Name: o.name}, UID: o.recordUID, Log: log})
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+
+	// The kubelet probes the Pod's address. Outside a cluster nobody else needs to.
+	probeHost := "127.0.0.1"
+	if os.Getenv("KUBERNETES_SERVICE_HOST") != "" || o.recordUID != "" {
+		probeHost = ""
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(probeHost, strconv.Itoa(int(o.healthPort))))
+	if err != nil {
+		return fmt.Errorf("the health port: %w", err)
+	}
+	defer listener.Close()
+	server, err := sdkserver.Start(cfg, client)
+	if err != nil {
+		return err
+	}
+	probes := &http.Server{Handler: probeHandler(server), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	go func() { _ = probes.Serve(listener) }() // If it fails, so do the kubelet's probes.
+	defer probes.Close()
+	log.Info("serving", "version", version.Version, "grpcPort", server.GRPCPort(), "httpPort", server.HTTPPort(), "healthPort", listener.Addr().(*net.TCPAddr).Port)
+
+	<-stop.Done()
+	if o.gracefulTermination {
+		log.Info("stopping once the game has hung up")
+		server.WaitForHangUp(patience)
+	}
+	drain, cancel := context.WithTimeout(patience, drainTimeout)
+	defer cancel()
+	// This is no failure of the sidecar: a non-zero exit would blame the Pod.
+	if err := server.Close(drain); err != nil {
+		log.Error("stopping", "error", err)
+	}
+	return nil
+}
+
+func probeHandler(server *sdkserver.Server) http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "ok") })
+	mux.HandleFunc("/gshealthz", func(w http.ResponseWriter, _ *http.Request) {
+		// The kubelet sends the first probe when the game's container has run for its initial delay.
+		server.StartHealthChecks()
+		if !server.Healthy() {
+			http.Error(w, "the game has stopped sending health pings", http.StatusInternalServerError)
+			return
+		}
+		fmt.Fprint(w, "ok")
+	})
+	return mux
+}

@@ -1,0 +1,50 @@
+package sdkops
+
+import agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+
+// A GameServer is one bus message, and it must keep room to be allocated and shut down.
+const (
+	// MaxOpBytes bounds one operation.
+	MaxOpBytes = 256 << 10
+	// maxDataBytes bounds a server's labels, annotations, lists and players together.
+	maxDataBytes = 384 << 10
+)
+
+func sizeOfData(gs *agonesv1.GameServer) int {
+	size := sizeOfMap(gs.Labels) + sizeOfMap(gs.Annotations)
+	for _, list := range gs.Status.Lists {
+		size += sizeOfAll(list.Values)
+	}
+	if gs.Status.Players != nil {
+		size += sizeOfAll(gs.Status.Players.IDs)
+	}
+	return size
+}
+
+func sizeOfMap(m map[string]string) (size int) {
+	for key, value := range m {
+		size += sizeOf(key) + sizeOf(value)
+	}
+	return size
+}
+
+func sizeOfAll(values []string) (size int) {
+	for _, value := range values {
+		size += sizeOf(value)
+	}
+	return size
+}
+
+// sizeOf is at least the length of s in JSON, with its quotes and a separator.
+func sizeOf(s string) int {
+	size := len(s) + 3
+	for _, r := range s {
+		switch {
+		case r == '"', r == '\\':
+			size++
+		case r < ' ', r == '<', r == '>', r == '&', r == '\u2028', r == '\u2029', r == '\ufffd':
+			size += 5
+		}
+	}
+	return size
+}

@@ -1,0 +1,98 @@
+package sidecars
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/fleetbus/fleetbus/internal/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/sdkops"
+	"github.com/fleetbus/fleetbus/internal/sidecar"
+	"github.com/fleetbus/fleetbus/internal/store"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+var (
+	errMissing    = errors.New("the store has no such game server")
+	errRecovering = errors.New("the record was rebuilt, and waits for its sidecar's word")
+)
+
+// exchange is one request of one sidecar.
+type exchange struct {
+	servers *store.Table[*agonesv1.GameServer]
+	key     store.Key
+	req     *sidecar.Request
+	// record is the latest that was read or written, and current says that the stream's leader agreed with it.
+	record  *store.GameServer
+	current bool
+	changed bool
+}
+
+func handle(ctx context.Context, st *store.Store, id sidecar.Identity, verb sidecar.Verb, req *sidecar.Request) sidecar.Reply {
+	if verb != sidecar.Call && verb != sidecar.Get && verb != sidecar.Heartbeat {
+		return refusal("%.40q is not a request that this version of fleetbus knows", verb)
+	}
+	x := &exchange{servers: st.GameServers, key: store.Key{Namespace: id.Namespace, Name: id.Name}, req: req}
+	epoch := st.Epoch()
+	err := x.load(ctx, verb)
+	if err == nil && verb == sidecar.Call {
+		err = x.call(ctx)
+	}
+
+	reply := sidecar.Reply{Version: sidecar.Version{Epoch: epoch}}
+	switch {
+	case epoch != st.Epoch():
+		reply.Failure, reply.Message = sidecar.Unavailable, "the store was rebuilt meanwhile"
+	case err == nil:
+		reply.Changed, reply.Version.Revision = x.changed, x.record.Revision
+		if reply.Version != req.Known {
+			reply.GameServer = x.record.Object
+		}
+	case errors.As(err, &reply.Refusal):
+		reply.Failure = sidecar.Refused
+	case apierrors.IsRequestEntityTooLargeError(err):
+		return refusal("%v", err)
+	case errors.Is(err, errMissing):
+		reply.Failure = sidecar.Missing
+	case errors.Is(err, errRecovering):
+		reply.Failure = sidecar.Recovering
+	default:
+		reply.Failure, reply.Message = sidecar.Unavailable, err.Error()
+	}
+	return reply
+}
+
+// load finds the record. Only a read has to ask the leader: a write is conditional, and a heartbeat comes again.
+func (x *exchange) load(ctx context.Context, verb sidecar.Verb) error {
+	if x.record = x.servers.Get(x.key); verb != sidecar.Get && x.ours() && !lifecycle.Recovering(x.record.Object) {
+		return nil
+	}
+	return x.reload(ctx)
+}
+
+func (x *exchange) reload(ctx context.Context) (err error) {
+	x.record, err = x.servers.Read(ctx, x.key)
+	x.current = true
+	switch {
+	case apierrors.IsNotFound(err), err == nil && !x.ours():
+		return errMissing
+	case err != nil || !lifecycle.Recovering(x.record.Object):
+		return err
+	case x.req.Memory == nil:
+		return errRecovering
+	}
+	next := x.record.Copy()
+	lifecycle.Confirm(next, x.req.Memory.GameServer, time.Now())
+	x.record, err = x.servers.Swap(ctx, x.record, next)
+	return err
+}
+
+func (x *exchange) ours() bool {
+	return x.record != nil && (x.req.UID == "" || x.req.UID == string(x.record.Object.UID))
+}
+
+func malformed(problem string) error {
+	return &sdkops.Error{Invalid: true, Message: "the call is malformed: " + problem}
+}

@@ -1,0 +1,126 @@
+// Package sidecars answers the private protocol of the games' SDK servers. Any replica can answer any request.
+package sidecars
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/fleetbus/fleetbus/internal/sdkops"
+	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/internal/sidecar"
+)
+
+const (
+	queueGroup     = "controller"
+	requestTimeout = 10 * time.Second
+	// maxRequestBytes leaves room for a whole GameServer, which a sidecar sends to rebuild its record.
+	maxRequestBytes = 768 << 10
+	stopGrace       = 2 * time.Second
+)
+
+type server struct {
+	env    *service.Env
+	limits limits
+
+	mu      sync.Mutex
+	stopped bool
+	running sync.WaitGroup
+}
+
+// Serve answers sidecars until ctx ends.
+func Serve(ctx context.Context, env *service.Env) error {
+	ready := env.Starting("sidecar requests")
+	// A replica with no view would only delay the requests that others can answer.
+	if err := env.Store.WaitReady(ctx); err != nil {
+		return err
+	}
+	s := &server{env: env}
+	work, stopWork := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopWork()
+	sub, err := env.Conn.QueueSubscribe(sidecar.AllSubjects, queueGroup, func(msg *nats.Msg) { s.receive(work, msg) })
+	if err != nil {
+		return fmt.Errorf("subscribe to %s: %w", sidecar.AllSubjects, err)
+	}
+	_ = env.Conn.FlushTimeout(stopGrace) // With the bus down, the subscription is sent on connecting.
+	ready()
+	<-ctx.Done()
+
+	defer time.AfterFunc(stopGrace, stopWork).Stop()
+	closed := sub.StatusChanged(nats.SubscriptionClosed)
+	if env.Conn.IsConnected() && sub.Drain() == nil {
+		select {
+		case <-closed:
+		case <-work.Done():
+		}
+	}
+	_ = sub.Unsubscribe()
+	s.mu.Lock()
+	s.stopped = true
+	s.mu.Unlock()
+	s.running.Wait()
+	return nil
+}
+
+// receive runs for one message at a time, so it does nothing that a sidecar can make slow.
+func (s *server) receive(ctx context.Context, msg *nats.Msg) {
+	id, verb, ok := sidecar.ParseSubject(msg.Subject)
+	// NATS does not check a reply subject against the sender's rights. Answering any other would let one game
+	// publish with the controller's, or pass its own state off as another's.
+	if !ok || !strings.HasPrefix(msg.Reply, id.InboxPrefix()) || strings.ContainsAny(msg.Reply, "*>") {
+		return
+	}
+	if len(msg.Data) > maxRequestBytes {
+		s.reply(msg, refusal("a request is limited to %d bytes; this one has %d", maxRequestBytes, len(msg.Data)))
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopped || !s.limits.admit(id, len(msg.Data), time.Now()) {
+		s.reply(msg, sidecar.Reply{Failure: sidecar.Throttled})
+		return
+	}
+	s.running.Go(func() {
+		reply := s.answer(ctx, id, verb, msg.Data)
+		s.mu.Lock()
+		s.limits.done(id)
+		s.mu.Unlock()
+		s.reply(msg, reply)
+	})
+}
+
+func (s *server) answer(ctx context.Context, id sidecar.Identity, verb sidecar.Verb, body []byte) (reply sidecar.Reply) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.env.Log.Error("a sidecar's request panicked", "gameserver", id.Namespace+"/"+id.Name, "cause", cause, "stack", string(debug.Stack()))
+			reply = refusal("the controller failed on this request")
+		}
+	}()
+	var req sidecar.Request
+	if err := json.Unmarshal(body, &req); err != nil {
+		return refusal("the request cannot be read: %.200s", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	return handle(ctx, s.env.Store, id, verb, &req)
+}
+
+func (s *server) reply(msg *nats.Msg, reply sidecar.Reply) {
+	body, err := json.Marshal(reply)
+	if err == nil {
+		err = msg.Respond(body)
+	}
+	if err != nil {
+		s.env.Log.Debug("a sidecar was not answered, and will ask again", "subject", msg.Subject, "error", err)
+	}
+}
+
+func refusal(format string, args ...any) sidecar.Reply {
+	return sidecar.Reply{Failure: sidecar.Refused, Refusal: &sdkops.Error{Invalid: true, Message: fmt.Sprintf(format, args...)}}
+}
