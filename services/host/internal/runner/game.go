@@ -1,0 +1,233 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"os/exec"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/fleetbus/fleetbus/internal/sdkserver"
+	"github.com/fleetbus/fleetbus/internal/sidecar"
+	"github.com/fleetbus/fleetbus/internal/store"
+	"github.com/fleetbus/fleetbus/internal/wire"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/services/host/internal/launch"
+	"github.com/fleetbus/fleetbus/services/host/internal/logs"
+	"github.com/fleetbus/fleetbus/services/host/internal/proc"
+)
+
+// drainTimeout bounds the wait for a game's last SDK calls, which need a controller as well as the bus.
+const drainTimeout = 30 * time.Second
+
+// errNotOurs ends an update whose server has been replaced, deleted or claimed by another host.
+var errNotOurs = errors.New("the game server is no longer this host's")
+
+// game is one GameServer from its claim to the end of its process.
+type game struct {
+	host   *host
+	first  *store.GameServer
+	key    store.Key
+	uid    types.UID
+	log    *slog.Logger
+	output *logs.Log
+
+	dismiss   func()
+	dismissed chan struct{}
+}
+
+func newGame(h *host, record *store.GameServer) *game {
+	g := &game{host: h, first: record, key: record.Key(), uid: record.Object.UID, dismissed: make(chan struct{})}
+	g.log = h.env.Log.With("gameserver", g.key.String())
+	g.dismiss = sync.OnceFunc(func() { close(g.dismissed) })
+	return g
+}
+
+func (g *game) run() {
+	h := g.host
+	defer h.ports.Release(string(g.uid))
+	// The start continues the trace that created the server.
+	ctx := wire.WithTraceParent(h.life, g.first.Trace)
+
+	ports, err := h.ports.Assign(string(g.uid), g.first.Object.Spec.Ports)
+	if err != nil {
+		g.fail(ctx, reasonNoFreePort, err)
+		return
+	}
+	record, err := g.update(ctx, func(gs *agonesv1.GameServer) error { return claim(gs, ports, h.NodeName, time.Now()) })
+	if err == nil {
+		record, err = g.update(ctx, func(gs *agonesv1.GameServer) error { return schedule(gs, h.Address, h.NodeName, time.Now()) })
+	}
+	if err == nil {
+		err = g.play(record)
+	}
+	if err != nil && !errors.Is(err, errNotOurs) && ctx.Err() == nil {
+		g.fail(ctx, reasonStartFailed, err)
+	}
+	if h.life.Err() != nil {
+		g.removeRecord()
+	}
+}
+
+// play runs the process to its end. An error means that it could not be started.
+func (g *game) play(record *store.GameServer) error {
+	h := g.host
+	template, err := h.env.Store.Template(record)
+	if err != nil {
+		return err
+	}
+	if g.output, err = h.logs.Open(g.key.Namespace, g.key.Name, string(g.uid)); err != nil {
+		return err
+	}
+	client, err := sidecar.NewClient(h.env.Conn, sidecar.Config{Identity: sidecar.Identity{Namespace: g.key.Namespace, Name: g.key.Name}, UID: string(g.uid), Log: g.log})
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	sdk, err := sdkserver.Start(sdkserver.Config{Log: g.log}, client)
+	if err != nil {
+		return err
+	}
+	process, err := g.launch(record.Object, template, sdk)
+	if err != nil {
+		g.closeSDK(sdk)
+		return err
+	}
+	initialDelay := time.Duration(record.Object.Spec.Health.InitialDelaySeconds) * time.Second
+	defer time.AfterFunc(initialDelay, sdk.StartHealthChecks).Stop()
+
+	select {
+	case <-process.Exited():
+	case <-g.dismissed:
+	case <-sdk.FoundUnhealthy():
+	case <-h.life.Done():
+		g.announceHostStop()
+	}
+	grace, cancel := h.within(gracePeriod(template), h.StopTimeout)
+	defer cancel()
+	exit := process.Stop(grace.Done())
+	g.output.End()
+	g.log.Debug("the game "+exit.String(), "pid", process.PID())
+
+	// A Shutdown that the game sent as it exited is stored first, and so gives the ending its reason.
+	g.closeSDK(sdk)
+	lastLine := g.output.LastLine()
+	ctx, cancel := h.within(forever, stopPatience)
+	defer cancel()
+	_, _ = g.update(ctx, func(gs *agonesv1.GameServer) error { markExited(gs, exit, lastLine, time.Now()); return nil })
+	return nil
+}
+
+func (g *game) launch(gs *agonesv1.GameServer, template *corev1.PodTemplateSpec, sdk *sdkserver.Server) (*proc.Process, error) {
+	plan, err := launch.Decide(launch.Input{
+		GameServer: gs, Template: template, Run: g.host.Run, Inherited: os.Environ(),
+		GRPCPort: sdk.GRPCPort(), HTTPPort: sdk.HTTPPort(), BindAddress: g.host.bindAddress(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range plan.Notes {
+		fmt.Fprintln(g.output, "fleetbus:", note)
+	}
+	if _, err := os.Stat(plan.Dir); plan.Dir != "" && err != nil {
+		return nil, fmt.Errorf("the container's workingDir: %w", err)
+	}
+	process, err := proc.Start(proc.Spec{Args: plan.Args, Env: plan.Env, Dir: plan.Dir, Output: g.output})
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the program %q was not found: %w", plan.Args[0], err)
+	} else if err != nil {
+		return nil, fmt.Errorf("the program %q cannot be run: %w", plan.Args[0], err)
+	}
+	return process, nil
+}
+
+func gracePeriod(template *corev1.PodTemplateSpec) time.Duration {
+	seconds := int64(corev1.DefaultTerminationGracePeriodSeconds)
+	if set := template.Spec.TerminationGracePeriodSeconds; set != nil {
+		seconds = min(*set, int64(forever/time.Second))
+	}
+	return time.Duration(seconds) * time.Second
+}
+
+func (g *game) closeSDK(sdk *sdkserver.Server) {
+	ctx, cancel := g.host.within(drainTimeout, stopPatience)
+	defer cancel()
+	if err := sdk.Close(ctx); err != nil {
+		g.log.Warn("stopping an SDK server", "error", err)
+	}
+}
+
+func (g *game) fail(ctx context.Context, reason string, cause error) {
+	g.log.Warn("a game server cannot start", "reason", reason, "error", cause)
+	if g.output != nil {
+		fmt.Fprintln(g.output, "fleetbus:", cause)
+		g.output.End()
+	}
+	_, _ = g.update(ctx, func(gs *agonesv1.GameServer) error {
+		return markFailed(gs, g.host.NodeName, reason, cause.Error(), time.Now())
+	})
+}
+
+// announceHostStop takes the server off offer before its process is told to go.
+func (g *game) announceHostStop() {
+	ctx, cancel := context.WithTimeout(context.Background(), stopPatience)
+	defer cancel()
+	_, _ = g.update(ctx, func(gs *agonesv1.GameServer) error { markHostStopped(gs, time.Now()); return nil })
+}
+
+// removeRecord does at the host's stop what its queue does before.
+func (g *game) removeRecord() {
+	servers := g.host.env.Store.GameServers
+	ctx, cancel := context.WithTimeout(context.Background(), stopPatience)
+	defer cancel()
+	_, _ = servers.Remove(ctx, g.key, func(gs *agonesv1.GameServer) error {
+		if gs.UID != g.uid || decide(gs, g.host.NodeName) != remove {
+			return errNotOurs
+		}
+		return nil
+	})
+}
+
+// update stores a change through any outage. It fails only if the server is not ours to change, or ctx ends.
+func (g *game) update(ctx context.Context, mutate func(*agonesv1.GameServer) error) (*store.GameServer, error) {
+	for wait := 20 * time.Millisecond; ; wait = min(2*wait, time.Second) {
+		attempt, cancel := context.WithTimeout(ctx, 10*time.Second)
+		record, err := g.host.env.Store.GameServers.Update(attempt, g.key, func(gs *agonesv1.GameServer) error {
+			if gs.UID != g.uid {
+				return errNotOurs
+			}
+			return mutate(gs)
+		})
+		cancel()
+		if apierrors.IsNotFound(err) {
+			err = errNotOurs
+		}
+		if err == nil || errors.Is(err, errNotOurs) {
+			return record, err
+		}
+		g.log.Debug("a write failed and will be retried", "error", err)
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}
+
+const forever = 100 * 365 * 24 * time.Hour
+
+// within returns a context that ends after timeout, or sooner if the host is stopping: afterStop from now or from
+// the stop, whichever comes later.
+func (h *host) within(timeout, afterStop time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	stop := context.AfterFunc(h.life, func() { time.AfterFunc(afterStop, cancel) })
+	return ctx, func() { stop(); cancel() }
+}
