@@ -1,0 +1,228 @@
+package events
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/fleetbus/fleetbus/internal/wire"
+)
+
+const (
+	batchSize = 128
+	// idleWait is how long one request waits for an event, and so how soon a lost consumer is noticed.
+	idleWait = 5 * time.Second
+)
+
+// history reads the history stream with a pull consumer: a group's, or its own, which it makes again from its place
+// whenever anything goes wrong. It pulls whole batches, so that at a stop it knows every event that it holds.
+type history struct {
+	conn    *nats.Conn
+	js      jetstream.JetStream
+	subject string
+	filter  string
+	group   string
+	since   *time.Time
+	catchUp bool
+
+	stream   jetstream.Stream
+	born     time.Time
+	consumer jetstream.Consumer // nil when it must be opened again
+	opened   bool
+	// started says that read is set. No matching event up to that sequence is left to hand over.
+	started bool
+	read    uint64
+	// last is the last event handed over, and delivered its number in the consumer's own count.
+	last      place
+	delivered uint64
+	// end is the stream's last sequence at the time of subscribing.
+	end uint64
+	// gap is yet to be reported.
+	gap GapCause
+}
+
+var errCaughtUp = errors.New("caught up")
+
+func (h *history) run(ctx context.Context, s *Subscription, handle Handler) error {
+	for ctx.Err() == nil {
+		batch, err := h.next(ctx)
+		if h.gap != "" {
+			if err := s.onGap(Gap{Cause: h.gap}); err != nil {
+				h.release(batch)
+				return err
+			}
+			h.gap = ""
+		}
+		switch {
+		case err == nil:
+			err = h.handleBatch(ctx, s, batch, handle)
+		case h.conn.IsClosed():
+			return fmt.Errorf("read %s: %w", wire.HistoryStream, nats.ErrConnectionClosed)
+		case !errors.Is(err, errCaughtUp) && !errors.Is(err, errGroupFilter):
+			h.close()
+			sleep(ctx, maxRetryPause/4)
+			continue
+		}
+		if errors.Is(err, errCaughtUp) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// next returns the events that are waiting, or else waits a while for one.
+func (h *history) next(ctx context.Context) ([]jetstream.Msg, error) {
+	if h.consumer == nil {
+		if err := h.open(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if h.gap != "" {
+		return nil, nil // Report it without waiting for an event.
+	}
+	batch, err := collect(h.consumer.FetchNoWait(batchSize))
+	if len(batch) > 0 {
+		h.checkOvertaken(ctx, batch)
+		return batch, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if h.catchUp {
+		if done, err := h.checkIdle(ctx); err != nil {
+			return nil, err
+		} else if done {
+			return nil, errCaughtUp
+		}
+	}
+
+	wait, cancel := context.WithTimeout(ctx, idleWait)
+	defer cancel()
+	if batch, _ = collect(h.consumer.Fetch(1, jetstream.FetchContext(wait))); len(batch) > 0 || ctx.Err() != nil {
+		return batch, nil
+	}
+	if _, err = h.checkIdle(ctx); err == nil && wait.Err() == nil {
+		sleep(ctx, retryPause) // The request may have been refused at once.
+	}
+	return nil, err
+}
+
+func collect(batch jetstream.MessageBatch, err error) ([]jetstream.Msg, error) {
+	if err != nil {
+		return nil, err
+	}
+	var msgs []jetstream.Msg
+	for msg := range batch.Messages() {
+		msgs = append(msgs, msg)
+	}
+	return msgs, batch.Error()
+}
+
+// checkIdle makes sure that silence means no events, and reports whether all have been handled. It also moves the
+// reader's place past events that the filter leaves out, so that their expiry is not taken for a gap.
+func (h *history) checkIdle(ctx context.Context) (done bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, idleWait)
+	defer cancel()
+	info, err := h.consumer.Info(ctx)
+	if err != nil {
+		return false, err
+	}
+	if h.group == "" && info.Delivered.Consumer != h.delivered {
+		return false, errors.New("a delivery was lost")
+	}
+	h.read = max(h.read, info.Delivered.Stream)
+	return info.NumPending == 0 && info.NumAckPending == 0, nil
+}
+
+// checkOvertaken notes a gap if history has expired past a reader that is behind.
+func (h *history) checkOvertaken(ctx context.Context, batch []jetstream.Msg) {
+	meta, err := batch[len(batch)-1].Metadata()
+	if err != nil || meta.Sequence.Stream <= h.read+uint64(len(batch)) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, idleWait)
+	defer cancel()
+	if info, err := h.stream.Info(ctx); err == nil && info.State.FirstSeq > h.read+1 {
+		h.gap = GapExpired
+	}
+}
+
+func (h *history) handleBatch(ctx context.Context, s *Subscription, batch []jetstream.Msg, handle Handler) error {
+	if h.group != "" {
+		defer hold(batch)()
+	}
+	for i, msg := range batch {
+		meta, err := msg.Metadata()
+		inOrder := err == nil && meta.Sequence.Consumer == h.delivered+1 && meta.NumDelivered == 1
+		if ctx.Err() != nil || err != nil || !inOrder && h.group == "" {
+			h.release(batch[i:])
+			return nil
+		}
+		if h.catchUp && h.group == "" && meta.Sequence.Stream > h.end {
+			h.release(batch[i:])
+			return errCaughtUp
+		}
+		here := place{seq: meta.Sequence.Stream, at: meta.Timestamp}
+		if err := s.deliver(ctx, msg.Subject(), msg.Data(), here.cursor(), inOrder, handle); err != nil {
+			h.release(batch[i:])
+			return err
+		}
+		h.last, h.read, h.delivered = here, max(h.read, here.seq), meta.Sequence.Consumer
+		if h.group != "" {
+			h.settle(msg, "+ACK", i == len(batch)-1)
+		}
+	}
+	if h.catchUp && h.last.seq > h.end {
+		return errCaughtUp
+	}
+	return nil
+}
+
+// hold keeps a slow handler's batch from going to other members, until the returned function is called.
+func hold(batch []jetstream.Msg) context.CancelFunc {
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		for sleep(ctx, ackWait/3) {
+			for _, msg := range batch {
+				_ = msg.InProgress()
+			}
+		}
+	}()
+	return cancel
+}
+
+// release gives back events that were pulled and not handled, so that they come next.
+func (h *history) release(msgs []jetstream.Msg) {
+	if h.group == "" {
+		h.close()
+		return
+	}
+	for i, msg := range msgs {
+		h.settle(msg, "-NAK", i == len(msgs)-1)
+	}
+}
+
+// settle answers a group's event. Waiting for the last of a batch means that a stop leaves none of them in flight.
+// A lost answer only makes the event come again.
+func (h *history) settle(msg jetstream.Msg, answer string, wait bool) {
+	if wait {
+		_, _ = h.conn.Request(msg.Reply(), []byte(answer), idleWait)
+	} else {
+		_ = h.conn.Publish(msg.Reply(), []byte(answer))
+	}
+}
+
+func (h *history) close() {
+	if h.consumer != nil && h.group == "" && h.conn.IsConnected() {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		_ = h.stream.DeleteConsumer(ctx, h.consumer.CachedInfo().Name)
+	}
+	h.consumer = nil
+}

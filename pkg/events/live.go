@@ -1,0 +1,68 @@
+package events
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+)
+
+// live is a plain NATS subscription.
+type live struct {
+	conn       *nats.Conn
+	sub        *nats.Subscription
+	reconnects uint64
+}
+
+func openLive(ctx context.Context, conn *nats.Conn, subject string) (source, error) {
+	l := &live{conn: conn, reconnects: conn.Stats().Reconnects}
+	var err error
+	if l.sub, err = conn.SubscribeSync(subject); err == nil {
+		if err = conn.FlushWithContext(ctx); err != nil {
+			l.close()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("subscribe to %s: %w", subject, err)
+	}
+	return l, nil
+}
+
+func (l *live) close() { _ = l.sub.Unsubscribe() }
+
+// run reads in short spells, so that a reconnect is reported even if no event follows it.
+func (l *live) run(ctx context.Context, s *Subscription, handle Handler) error {
+	for ctx.Err() == nil {
+		if err := l.spell(ctx, s, handle); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *live) spell(ctx context.Context, s *Subscription, handle Handler) error {
+	spell, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	for {
+		msg, err := l.sub.NextMsgWithContext(spell)
+		slow := errors.Is(err, nats.ErrSlowConsumer)
+		if reconnects := l.conn.Stats().Reconnects; slow || reconnects != l.reconnects && l.conn.IsConnected() {
+			l.reconnects = reconnects
+			if err := s.onGap(Gap{Cause: GapDropped}); err != nil {
+				return err
+			}
+		}
+		switch {
+		case err == nil:
+			if err := s.deliver(ctx, msg.Subject, msg.Data, "", true, handle); err != nil {
+				return err
+			}
+		case spell.Err() != nil:
+			return nil
+		case !slow:
+			return fmt.Errorf("read %s: %w", l.sub.Subject, err)
+		}
+	}
+}
