@@ -13,6 +13,8 @@ const (
 	probes = 8
 	// Proof is how long a server must stay Ready to show that its build does not just crash a little later.
 	Proof = 10 * time.Second
+	// instant is how soon after Ready even an ordinary shutdown is a fault.
+	instant = time.Second
 )
 
 // Backoff spaces out a set's attempts while its servers keep failing. Its zero value allows everything.
@@ -23,10 +25,8 @@ type Backoff struct {
 	Reason, Message string
 
 	// rounds counts failed attempts. The servers of one attempt fail together, and count once.
-	rounds    int
-	retryAt   time.Time
-	attempted bool
-	failedAt  time.Time
+	rounds                     int
+	roundAt, retryAt, failedAt time.Time
 	// afterReady is set if the last failure was of a server that had just become Ready.
 	afterReady bool
 }
@@ -45,43 +45,42 @@ func (b Backoff) Allow(wanted, starting int, now time.Time) (int, time.Duration)
 	return wanted, 0
 }
 
-// Attempted notes that servers are being created, so that the next failure starts a new round.
-func (b Backoff) Attempted() Backoff {
-	b.attempted = true
-	return b
-}
-
-// Observe takes one change of a set's server into account.
-func (b Backoff) Observe(old, next *agonesv1.GameServer, now time.Time) Backoff {
-	if lifecycle.Ended(old) {
-		return b
-	}
-	young := old.Status.State == agonesv1.GameServerStateReady && now.Sub(lifecycle.Since(old)) < Proof &&
-		old.Annotations[agonesv1.LastAllocatedAnnotation] == ""
+// Observe takes one change of a set's server into account. The server was created at born.
+func (b Backoff) Observe(old, next *agonesv1.GameServer, born, now time.Time) Backoff {
 	switch {
+	case lifecycle.Ended(old):
 	case !lifecycle.Ended(next):
-		started := lifecycle.BeforeReady(old) && !lifecycle.BeforeReady(next)
-		if started && !b.afterReady {
+		if started := lifecycle.BeforeReady(old) && !lifecycle.BeforeReady(next); started && !b.afterReady {
 			return Backoff{Cap: b.Cap}
 		}
 	case !endedByItself(next):
-	case lifecycle.BeforeReady(old), young:
-		return b.failed(next, young, now)
+	case lifecycle.BeforeReady(old):
+		return b.failed(next, false, born, now)
+	case diedYoung(old, next, now):
+		return b.failed(next, true, born, now)
 	}
 	return b
 }
 
-// endedByItself tells a game that failed or quit from one that somebody removed.
+// endedByItself tells a game that failed or quit from one that fleetbus or a user removed.
 func endedByItself(gs *agonesv1.GameServer) bool {
 	return lifecycle.Failed(gs) || gs.Status.State == agonesv1.GameServerStateShutdown && gs.Status.Reason != lifecycle.ReasonScaledDown
 }
 
-func (b Backoff) failed(gs *agonesv1.GameServer, afterReady bool, now time.Time) Backoff {
+func diedYoung(old, next *agonesv1.GameServer, now time.Time) bool {
+	if old.Status.State != agonesv1.GameServerStateReady || old.Annotations[agonesv1.LastAllocatedAnnotation] != "" {
+		return false
+	}
+	age := now.Sub(lifecycle.Since(old))
+	return age < instant || age < Proof && lifecycle.Failed(next)
+}
+
+func (b Backoff) failed(gs *agonesv1.GameServer, afterReady bool, born, now time.Time) Backoff {
 	b.Reason, b.Message, b.afterReady, b.failedAt = gs.Status.Reason, gs.Status.Message, afterReady, now
-	if b.rounds > 0 && !b.attempted {
+	if b.rounds > 0 && born.Before(b.roundAt) {
 		return b
 	}
-	b.rounds, b.attempted = b.rounds+1, false
+	b.rounds, b.roundAt = b.rounds+1, now
 	// The first failure is free, so that a lone crash is replaced at once.
 	if b.rounds > 1 {
 		b.retryAt = now.Add(min(firstDelay<<min(b.rounds-2, 16), b.Cap))

@@ -196,6 +196,7 @@ func (s *Store) finishLoad(f *feed, l *load, seq uint64) {
 	if v.feed != f {
 		return
 	}
+	v.enterEpoch(l.head.epoch)
 	if !exact {
 		s.templates.reset()
 	}
@@ -211,5 +212,5 @@ func (s *Store) finishLoad(f *feed, l *load, seq uint64) {
 	}
 	v.replacing = false
 	v.currentAt.Store(l.started.UnixNano())
-	v.goLive(l.head.epoch, max(seq, l.head.seq))
+	v.goLive(max(seq, l.head.seq))
 }

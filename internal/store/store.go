@@ -6,6 +6,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -111,8 +112,33 @@ func (s *Store) EpochEnded(epoch string) <-chan struct{} {
 	return closed
 }
 
+// UntilNewEpoch returns a context that ends with the present epoch. The store refuses writes and Syncs under it from
+// that very moment, so that nothing decided in one epoch is carried out in the next.
+func (s *Store) UntilNewEpoch(ctx context.Context) (context.Context, context.CancelFunc) {
+	state := s.view.state()
+	ctx, cancel := context.WithCancel(context.WithValue(ctx, epochKeyType{}, state.epoch))
+	go func() {
+		select {
+		case <-state.epochEnded:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}
+
+type epochKeyType struct{}
+
 // WaitReady returns once the view is loaded.
-func (s *Store) WaitReady(ctx context.Context) error { return s.view.await(ctx, "", 0) }
+func (s *Store) WaitReady(ctx context.Context) error {
+	if err := s.view.await(ctx, "", 0); err != nil {
+		return err
+	}
+	if epoch, bound := ctx.Value(epochKeyType{}).(string); bound && epoch != s.Epoch() {
+		return unavailable(errors.New("it was rebuilt"))
+	}
+	return nil
+}
 
 // Lag is how long ago the view was last known to be complete. It is about a second while all is well, and very
 // large before the first load.
@@ -127,7 +153,10 @@ func (s *Store) Sync(ctx context.Context) error {
 		}
 		head, err := s.head(ctx)
 		if err == nil {
-			return s.view.await(ctx, head.epoch, head.seq)
+			if err := s.view.await(ctx, head.epoch, head.seq); err != nil {
+				return err
+			}
+			return s.WaitReady(ctx)
 		}
 		if !pause(ctx, retryPause) {
 			return unavailable(err)

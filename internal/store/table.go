@@ -5,11 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetbus/fleetbus/internal/wire"
 	"github.com/fleetbus/fleetbus/pkg/events"
@@ -74,19 +76,34 @@ func (t *Table[T]) Read(ctx context.Context, key Key) (*Record[T], error) {
 
 // List returns the view's records in a namespace, or in all for "", in the order of CompareKeys.
 func (t *Table[T]) List(namespace string) []*Record[T] {
+	return t.Page(namespace, Key{}, math.MaxInt/2, func(metav1.Object) bool { return true })
+}
+
+// Page returns the first records of List that come after a key and match.
+func (t *Table[T]) Page(namespace string, after Key, limit int, matches func(metav1.Object) bool) []*Record[T] {
 	type keyed struct {
 		key    Key
 		record *Record[T]
 	}
 	var found []keyed
+	trim := func() {
+		slices.SortFunc(found, func(a, b keyed) int { return CompareKeys(a.key, b.key) })
+		found = found[:min(len(found), limit)]
+	}
+	// Once a page's worth is sorted, whatever comes after its last key can be passed over.
+	var last *Key
 	t.mu.RLock()
 	for key, record := range t.records {
-		if namespace == "" || key.Namespace == namespace {
-			found = append(found, keyed{key, record})
+		wanted := (namespace == "" || key.Namespace == namespace) && CompareKeys(key, after) > 0 && (last == nil || CompareKeys(key, *last) < 0)
+		if wanted && matches(record.Object) {
+			if found = append(found, keyed{key, record}); len(found) == 2*limit {
+				trim()
+				last = new(found[limit-1].key)
+			}
 		}
 	}
 	t.mu.RUnlock()
-	slices.SortFunc(found, func(a, b keyed) int { return CompareKeys(a.key, b.key) })
+	trim()
 	records := make([]*Record[T], len(found))
 	for i := range found {
 		records[i] = found[i].record

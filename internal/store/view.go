@@ -94,17 +94,21 @@ func (v *view) release() {
 	})
 }
 
-// goLive needs the lock.
-func (v *view) goLive(epoch string, seq uint64) {
-	old := v.state()
-	next := &viewState{live: true, epoch: epoch, epochEnded: old.epochEnded}
-	if epoch != old.epoch {
-		next.epochEnded = make(chan struct{})
-		defer close(old.epochEnded)
+// enterEpoch needs the lock.
+func (v *view) enterEpoch(epoch string) {
+	if old := v.state(); epoch != old.epoch {
+		v.current.Store(&viewState{epoch: epoch, epochEnded: make(chan struct{})})
+		close(old.epochEnded)
 	}
+}
+
+// goLive needs the lock.
+func (v *view) goLive(seq uint64) {
+	next := *v.state()
+	next.live = true
 	v.position = seq
 	v.progress.Store(seq)
-	v.current.Store(next)
+	v.current.Store(&next)
 	v.release()
 }
 

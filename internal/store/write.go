@@ -187,7 +187,7 @@ func (t *Table[T]) replace(ctx context.Context, old *Record[T], record Record[T]
 // An error of mutate, a missing object or a change of nothing is returned only once it holds for the leader's state.
 func (t *Table[T]) Update(ctx context.Context, key Key, mutate func(T) error, options ...Option) (*Record[T], error) {
 	o := collect(options)
-	return t.retry(ctx, key, func(old *Record[T]) (*Record[T], error) {
+	return t.Change(ctx, key, func(old *Record[T]) (*Record[T], error) {
 		if o.call != nil && old.HasCall(o.call.session, o.call.number) {
 			return old, nil
 		}
@@ -201,7 +201,7 @@ func (t *Table[T]) Update(ctx context.Context, key Key, mutate func(T) error, op
 
 // Remove deletes the object, if check is nil or allows it, with Update's retries.
 func (t *Table[T]) Remove(ctx context.Context, key Key, check func(T) error, options ...Option) (*Record[T], error) {
-	return t.retry(ctx, key, func(old *Record[T]) (*Record[T], error) {
+	return t.Change(ctx, key, func(old *Record[T]) (*Record[T], error) {
 		if check != nil {
 			if err := check(old.Object); err != nil {
 				return old, err
@@ -211,8 +211,9 @@ func (t *Table[T]) Remove(ctx context.Context, key Key, check func(T) error, opt
 	})
 }
 
-// retry runs attempt on the current record. An attempt that wrote nothing returns the record that it was given.
-func (t *Table[T]) retry(ctx context.Context, key Key, attempt func(*Record[T]) (*Record[T], error)) (*Record[T], error) {
+// Change is Update for a caller that chooses its own write. It runs attempt on the current record, again after each
+// conflict. An attempt that sends no write must return the record that it was given, with or without an error.
+func (t *Table[T]) Change(ctx context.Context, key Key, attempt func(*Record[T]) (*Record[T], error)) (*Record[T], error) {
 	old, current := t.Get(key), false
 	for {
 		var result *Record[T]
@@ -245,6 +246,17 @@ func orNil[T Object](record *Record[T], err error) (*Record[T], error) {
 	return record, nil
 }
 
+// checkDryRun fails as the write's condition would.
+func (t *Table[T]) checkDryRun(ctx context.Context, key Key, after uint64) error {
+	if err := t.store.Sync(ctx); err != nil {
+		return err
+	}
+	if current := t.Get(key); current != nil && current.seq != after {
+		return errLost
+	}
+	return nil
+}
+
 func (t *Table[T]) route(record *Record[T]) wire.Route {
 	key := record.Key()
 	return wire.Route{Kind: string(t.kind.name), Namespace: key.Namespace, Name: key.Name, Fleet: record.Fleet, Event: string(record.Event)}
@@ -267,7 +279,7 @@ func (t *Table[T]) commit(ctx context.Context, old T, record Record[T], after ui
 		record.call = o.call.String()
 	}
 	if o.dryRun {
-		return &record, nil
+		return orNil(&record, t.checkDryRun(ctx, record.Key(), after))
 	}
 
 	route, epoch := t.route(&record), s.Epoch()

@@ -1,0 +1,161 @@
+// Package commands answers the public commands, but for those of the allocator and the autoscaler.
+package commands
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetbus/fleetbus/internal/bus"
+	"github.com/fleetbus/fleetbus/internal/resource"
+	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/internal/store"
+	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/pkg/events"
+	"github.com/fleetbus/fleetbus/services/controller/internal/registry"
+)
+
+// Serve answers commands until ctx ends, and calls ready once it receives them. Replicas share the work.
+func Serve(ctx context.Context, env *service.Env, writes registry.Registry, ready func()) error {
+	h := &handler{env: env, writes: writes, reads: registry.NewStored(env.Store)}
+	// Taking every subject is what lets a misspelt kind or verb get an answer.
+	server := env.Commands(wire.CommandPrefix+">", "controller", h.handle)
+	server.Subscribed = ready
+	server.Ignore = func(cmd events.Command) bool {
+		return cmd.Kind == events.KindAllocation && cmd.Verb == events.VerbCreate || cmd.Kind == events.KindFleet && cmd.Verb == events.VerbDemand
+	}
+	return server.Run(ctx)
+}
+
+type handler struct {
+	env    *service.Env
+	writes registry.Registry
+	reads  *registry.Stored
+}
+
+// command is a request whose subject makes sense.
+type command struct {
+	*bus.Request
+	kind *resource.Kind
+	key  store.Key
+	// terms hold the conditions and the receipt.
+	terms registry.Request
+}
+
+type verb func(h *handler, ctx context.Context, cmd *command) (resource.Object, error)
+
+func verbsOf(kind *resource.Kind) map[events.Verb]verb {
+	verbs := map[events.Verb]verb{}
+	if kind != resource.Allocation {
+		verbs[events.VerbApply], verbs[events.VerbGet], verbs[events.VerbDelete] = (*handler).apply, (*handler).get, (*handler).delete
+		verbs[events.VerbList] = nil
+	}
+	// A nil verb is answered elsewhere, and is here to be named in an error.
+	switch kind {
+	case resource.Allocation:
+		verbs[events.VerbCreate] = nil
+	case resource.Fleet:
+		verbs[events.VerbScale], verbs[events.VerbDemand] = (*handler).scale, nil
+	case resource.GameServer:
+		maps.Copy(verbs, serverVerbs)
+	}
+	return verbs
+}
+
+func (h *handler) handle(ctx context.Context, req *bus.Request) (json.RawMessage, error) {
+	cmd, run, err := route(req)
+	switch {
+	case err != nil:
+		return nil, err
+	case req.Verb == events.VerbList:
+		return h.list(ctx, cmd)
+	case req.ID == "" || req.DryRun || req.Verb == events.VerbGet || req.Verb == events.VerbHealth:
+		return marshal(run(h, ctx, cmd))
+	}
+	return h.once(ctx, cmd, run)
+}
+
+func route(req *bus.Request) (*command, verb, error) {
+	kinds := resource.All()
+	i := slices.IndexFunc(kinds, func(kind *resource.Kind) bool { return kind.Name == string(req.Kind) })
+	if i < 0 {
+		var names []string
+		for _, kind := range kinds {
+			names = append(names, kind.Name)
+		}
+		return nil, nil, badRequest("%q is not a kind; use one of %s", req.Kind, strings.Join(names, ", "))
+	}
+	verbs := verbsOf(kinds[i])
+	run, known := verbs[req.Verb]
+	switch {
+	case !known:
+		return nil, nil, &apierrors.StatusError{ErrStatus: metav1.Status{
+			Code: http.StatusMethodNotAllowed, Reason: metav1.StatusReasonMethodNotAllowed,
+			Message: fmt.Sprintf("%q is not a verb of %s; use one of %s", req.Verb, req.Kind, slices.Sorted(maps.Keys(verbs))),
+		}}
+	case req.Verb == events.VerbList:
+		if req.Name != "" {
+			return nil, nil, badRequest("list takes no name; write _ in its place")
+		}
+	case req.Namespace == "":
+		return nil, nil, badRequest("%s needs a namespace in its subject, such as default", req.Verb)
+	case req.Name == "" && req.Verb != events.VerbApply:
+		return nil, nil, badRequest("%s needs a name in its subject", req.Verb)
+	}
+	return &command{
+		Request: req, kind: kinds[i], key: store.Key{Namespace: req.Namespace, Name: req.Name},
+		terms: registry.Request{IfUID: req.IfUID, IfRevision: req.IfRevision, DryRun: req.DryRun},
+	}, run, nil
+}
+
+// once carries out a command with an id at most one time. Its receipt is stored with its write, and also when there
+// was nothing to write: a ready that found the server Ready must not free it when it is repeated after an allocation.
+func (h *handler) once(ctx context.Context, cmd *command, run verb) (json.RawMessage, error) {
+	st, receipt := h.env.Store, &store.Receipt{Key: cmd.Subject() + " " + cmd.ID}
+	earlier := func() (json.RawMessage, error) {
+		stored, err := st.Receipt(ctx, receipt.Key)
+		if stored == nil {
+			return nil, err
+		}
+		return stored.Result, nil
+	}
+	if reply, err := earlier(); reply != nil || err != nil {
+		return reply, err
+	}
+	cmd.terms.Receipt = receipt
+	reply, err := marshal(run(h, ctx, cmd))
+	if err == nil {
+		receipt.Result = reply
+		err = st.PutReceipt(ctx, receipt)
+	}
+	if repeat := (*store.RepeatError)(nil); errors.As(err, &repeat) {
+		return repeat.Receipt.Result, nil
+	}
+	if err != nil {
+		// A twin on another replica may be why this one failed.
+		if reply, _ := earlier(); reply != nil {
+			return reply, nil
+		}
+		return nil, err
+	}
+	return reply, nil
+}
+
+func marshal(obj resource.Object, err error) (json.RawMessage, error) {
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(obj)
+}
+
+func badRequest(format string, args ...any) error {
+	return apierrors.NewBadRequest(fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,71 @@
+package commands
+
+import (
+	"context"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/fleetbus/fleetbus/internal/resource"
+	"github.com/fleetbus/fleetbus/pkg/events"
+)
+
+func (h *handler) apply(ctx context.Context, cmd *command) (resource.Object, error) {
+	obj := cmd.kind.New()
+	if err := cmd.Decode(obj); err != nil {
+		return nil, err
+	}
+	given, want := obj.GetObjectKind().GroupVersionKind(), cmd.kind.GVK
+	switch {
+	case given.Kind != "" && given.Kind != want.Kind, given.Version != "" && given.GroupVersion() != want.GroupVersion():
+		return nil, badRequest("the subject names a %s of %s, but the body is a %s of %s", want.Kind, want.GroupVersion(), given.Kind, given.GroupVersion())
+	case obj.GetNamespace() != "" && obj.GetNamespace() != cmd.Namespace:
+		return nil, badRequest("the subject names the namespace %q, but the body names %q", cmd.Namespace, obj.GetNamespace())
+	case obj.GetName() != "" && obj.GetName() != cmd.Name:
+		return nil, badRequest("the subject names %q, but the body names %q", cmd.Name, obj.GetName())
+	}
+	obj.GetObjectKind().SetGroupVersionKind(want)
+	obj.SetNamespace(cmd.Namespace)
+	obj.SetName(cmd.Name)
+	return h.writes.Apply(ctx, obj, cmd.terms)
+}
+
+func (h *handler) get(ctx context.Context, cmd *command) (resource.Object, error) {
+	if err := cmd.Decode(&struct{}{}); err != nil {
+		return nil, err
+	}
+	obj, err := h.reads.Get(ctx, cmd.kind, cmd.key)
+	if err != nil {
+		return nil, err
+	}
+	return obj, cmd.terms.Check(obj)
+}
+
+func (h *handler) delete(ctx context.Context, cmd *command) (resource.Object, error) {
+	if err := cmd.Decode(&struct{}{}); err != nil {
+		return nil, err
+	}
+	return h.writes.Delete(ctx, cmd.kind, cmd.key, cmd.terms)
+}
+
+func (h *handler) scale(ctx context.Context, cmd *command) (resource.Object, error) {
+	var body events.ScaleRequest
+	if err := cmd.Decode(&body); err != nil {
+		return nil, err
+	}
+	switch path := field.NewPath("replicas"); {
+	case body.Replicas == nil:
+		return nil, cmd.invalid(field.Required(path, `the body is like {"replicas":5}`))
+	case *body.Replicas < 0:
+		return nil, cmd.invalid(field.Invalid(path, *body.Replicas, "must be 0 or more"))
+	}
+	return h.writes.Scale(ctx, cmd.key, *body.Replicas, cmd.terms)
+}
+
+// invalid returns nil if there is no fault.
+func (c *command) invalid(faults ...*field.Error) error {
+	if len(faults) == 0 {
+		return nil
+	}
+	return apierrors.NewInvalid(c.kind.GVK.GroupKind(), c.Name, faults)
+}

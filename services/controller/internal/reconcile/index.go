@@ -1,0 +1,218 @@
+package reconcile
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/fleetbus/fleetbus/internal/fleetplan"
+	"github.com/fleetbus/fleetbus/internal/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/store"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
+)
+
+// autoscalerPause is how long a finished match's place stays empty in an autoscaled fleet. The autoscaler usually
+// shrinks the fleet by one within it, and a replacement would be started only to be removed.
+const autoscalerPause = 300 * time.Millisecond
+
+// owner is a controller reference. Ownership goes by UID, so a new object of an old name inherits nothing.
+type owner struct {
+	key store.Key
+	uid types.UID
+}
+
+func ownerOf(obj metav1.Object, kind string) (owner, bool) {
+	ref := metav1.GetControllerOfNoCopy(obj)
+	if ref == nil || ref.Kind != kind {
+		return owner{}, false
+	}
+	return owner{store.Key{Namespace: obj.GetNamespace(), Name: ref.Name}, ref.UID}, true
+}
+
+// index arranges the view by owner.
+type index struct {
+	maxBackoff time.Duration
+
+	mu         sync.Mutex
+	sets       map[types.UID]map[string]*store.GameServerSet
+	members    map[types.UID]*members
+	load       fleetplan.NodeLoad
+	autoscaled map[store.Key]int
+}
+
+// members is what is known of one set's servers.
+type members struct {
+	servers map[string]member
+	backoff fleetplan.Backoff
+	// vacated holds the times at which matches ended lately.
+	vacated []time.Time
+	// exists is whether the set itself is in the view.
+	exists bool
+}
+
+type member struct {
+	record *store.GameServer
+	born   time.Time
+}
+
+func newIndex(maxBackoff time.Duration) *index {
+	return &index{
+		maxBackoff: maxBackoff, sets: map[types.UID]map[string]*store.GameServerSet{},
+		members: map[types.UID]*members{}, load: fleetplan.NodeLoad{}, autoscaled: map[store.Key]int{},
+	}
+}
+
+func (x *index) membersOf(set types.UID) *members {
+	if x.members[set] == nil {
+		x.members[set] = &members{servers: map[string]member{}, backoff: fleetplan.Backoff{Cap: x.maxBackoff}}
+	}
+	return x.members[set]
+}
+
+func (x *index) dropIfUnused(set types.UID) {
+	if m := x.members[set]; m != nil && !m.exists && len(m.servers) == 0 {
+		delete(x.members, set)
+	}
+}
+
+func count[K comparable](counts map[K]int, key K, by int) {
+	if counts[key] += by; counts[key] == 0 {
+		delete(counts, key)
+	}
+}
+
+func (x *index) autoscalerChanged(change store.Change[*autoscalingv1.FleetAutoscaler]) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if old := change.Old; old != nil {
+		count(x.autoscaled, store.Key{Namespace: old.Object.Namespace, Name: old.Object.Spec.FleetName}, -1)
+	}
+	if next := change.New; next != nil {
+		count(x.autoscaled, store.Key{Namespace: next.Object.Namespace, Name: next.Object.Spec.FleetName}, 1)
+	}
+}
+
+func (x *index) setChanged(change store.Change[*agonesv1.GameServerSet]) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if old := change.Old; old != nil {
+		fleet, _ := ownerOf(old.Object, "Fleet")
+		if delete(x.sets[fleet.uid], old.Object.Name); len(x.sets[fleet.uid]) == 0 {
+			delete(x.sets, fleet.uid)
+		}
+	}
+	uid := change.Latest().Object.UID
+	m := x.membersOf(uid)
+	if m.exists = change.New != nil; !m.exists {
+		x.dropIfUnused(uid)
+		return
+	}
+	set := change.New.Object
+	if fleet, ok := ownerOf(set, "Fleet"); ok {
+		if x.sets[fleet.uid] == nil {
+			x.sets[fleet.uid] = map[string]*store.GameServerSet{}
+		}
+		x.sets[fleet.uid][set.Name] = change.New
+	}
+	if change.Old != nil && change.Old.Object.Spec.Replicas != set.Spec.Replicas {
+		m.vacated = nil
+	}
+}
+
+func (x *index) serverChanged(change store.Change[*agonesv1.GameServer], now time.Time) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	born := now
+	if change.Old != nil {
+		old := change.Old.Object
+		if x.load.Counts(old) {
+			count(x.load, old.Status.NodeName, -1)
+		}
+		if set, ok := ownerOf(old, "GameServerSet"); ok {
+			m := x.membersOf(set.uid)
+			born = m.servers[old.Name].born
+			delete(m.servers, old.Name)
+			defer x.dropIfUnused(set.uid)
+		}
+	}
+	if change.New == nil {
+		return
+	}
+	gs := change.New.Object
+	if x.load.Counts(gs) {
+		count(x.load, gs.Status.NodeName, 1)
+	}
+	set, ok := ownerOf(gs, "GameServerSet")
+	if !ok {
+		return
+	}
+	m := x.membersOf(set.uid)
+	m.servers[gs.Name] = member{change.New, born}
+	if change.Old == nil {
+		return
+	}
+	old := change.Old.Object
+	m.backoff = m.backoff.Observe(old, gs, born, now)
+	matchEnded := old.Status.State == agonesv1.GameServerStateAllocated && !lifecycle.Ended(old) && lifecycle.Ended(gs)
+	if matchEnded && x.autoscaled[store.Key{Namespace: gs.Namespace, Name: change.New.Fleet}] > 0 {
+		m.vacated = append(m.vacated, now)
+	}
+}
+
+// setsOf returns a fleet's sets, newest first.
+func (x *index) setsOf(fleet types.UID) []*store.GameServerSet {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return slices.SortedFunc(maps.Values(x.sets[fleet]), func(a, b *store.GameServerSet) int {
+		if order := b.Object.CreationTimestamp.Compare(a.Object.CreationTimestamp.Time); order != 0 {
+			return order
+		}
+		return store.CompareKeys(a.Key(), b.Key())
+	})
+}
+
+func (x *index) serversOf(set types.UID) []*store.GameServer {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	m := x.members[set]
+	if m == nil {
+		return nil
+	}
+	records := make([]*store.GameServer, 0, len(m.servers))
+	for _, member := range m.servers {
+		records = append(records, member.record)
+	}
+	return records
+}
+
+// surroundings fills in all of a set's snapshot but its servers, and returns when that will be out of date, or zero.
+func (x *index) surroundings(snapshot *fleetplan.Set, now time.Time) (again time.Duration) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	m := x.members[snapshot.Set.UID]
+	if m == nil {
+		return 0
+	}
+	fleet, _ := ownerOf(snapshot.Set, "Fleet")
+	m.backoff, again = m.backoff.Review(snapshot.Servers, now)
+	m.vacated = slices.DeleteFunc(m.vacated, func(at time.Time) bool { return now.Sub(at) >= autoscalerPause })
+	if len(m.vacated) > 0 {
+		again = autoscalerPause - now.Sub(m.vacated[0])
+	}
+	snapshot.Backoff, snapshot.Held = m.backoff, len(m.vacated)
+	snapshot.Load, snapshot.Rolling = maps.Clone(x.load), len(x.sets[fleet.uid]) > 1
+	return again
+}
+
+func objectsOf(records []*store.GameServer) []*agonesv1.GameServer {
+	servers := make([]*agonesv1.GameServer, len(records))
+	for i, record := range records {
+		servers[i] = record.Object
+	}
+	return servers
+}

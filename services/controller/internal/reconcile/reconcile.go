@@ -1,0 +1,158 @@
+// Package reconcile carries out the plans of fleetplan and lifecycle: it takes a snapshot from the view, asks for a
+// plan, and makes each step a conditional write.
+package reconcile
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetbus/fleetbus/internal/queue"
+	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/internal/store"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/pkg/events"
+)
+
+const (
+	// pace bounds how often a busy fleet or set is counted and its status written.
+	pace = 25 * time.Millisecond
+	// parallelWrites is how many writes one pass has in flight.
+	parallelWrites = 16
+)
+
+// Settings are the controller's, with their defaults filled in.
+type Settings struct {
+	StartDeadline, StopDeadline, MaxBackoff time.Duration
+}
+
+type reconciler struct {
+	store    *store.Store
+	settings Settings
+	index    *index
+	uptime   *uptime
+	heard    *heard
+
+	fleets, sets, servers *queue.Queue
+}
+
+// Run reconciles until ctx ends. Two at once are safe, though they may start a few servers too many.
+func Run(ctx context.Context, env *service.Env, settings Settings) error {
+	r := &reconciler{
+		store: env.Store, settings: settings, index: newIndex(settings.MaxBackoff), uptime: newUptime(env),
+		fleets:  queue.New("reconcile fleet", pace, env.Log),
+		sets:    queue.New("reconcile set", pace, env.Log),
+		servers: queue.New("reconcile server", 0, env.Log),
+	}
+	var err error
+	if r.heard, err = listen(env); err != nil {
+		return err
+	}
+	defer r.heard.stop()
+	defer r.store.FleetAutoscalers.Watch(r.index.autoscalerChanged)()
+	defer r.store.Fleets.Watch(r.fleetChanged)()
+	defer r.store.GameServerSets.Watch(r.setChanged)()
+	defer r.store.GameServers.Watch(r.serverChanged)()
+
+	var running sync.WaitGroup
+	running.Go(func() { r.uptime.run(ctx) })
+	running.Go(func() { r.fleets.Run(ctx, 8, r.reconcileFleet) })
+	running.Go(func() { r.sets.Run(ctx, 8, r.reconcileSet) })
+	running.Go(func() { r.servers.Run(ctx, 32, r.reconcileServer) })
+	running.Wait()
+	return nil
+}
+
+func (r *reconciler) fleetChanged(change store.Change[*agonesv1.Fleet]) {
+	fleet := change.Latest()
+	if change.New == nil {
+		for _, set := range r.index.setsOf(fleet.Object.UID) {
+			r.sets.Add(set.Key(), fleet.Trace)
+		}
+	} else if !onlyStatus(change) {
+		r.fleets.Add(fleet.Key(), fleet.Trace)
+	}
+}
+
+func (r *reconciler) setChanged(change store.Change[*agonesv1.GameServerSet]) {
+	r.index.setChanged(change)
+	set := change.Latest()
+	if owner, ok := ownerOf(set.Object, "Fleet"); ok {
+		r.fleets.Add(owner.key, set.Trace)
+	}
+	if change.New == nil {
+		for _, server := range r.index.serversOf(set.Object.UID) {
+			r.servers.Add(server.Key(), set.Trace)
+		}
+	} else if !onlyStatus(change) {
+		r.sets.Add(set.Key(), set.Trace)
+	}
+}
+
+func (r *reconciler) serverChanged(change store.Change[*agonesv1.GameServer]) {
+	r.index.serverChanged(change, time.Now())
+	// A server that lost its owner reference still leaves a gap in the set that had it.
+	for _, server := range []*store.GameServer{change.Old, change.New} {
+		if server == nil {
+			continue
+		}
+		if owner, ok := ownerOf(server.Object, "GameServerSet"); ok {
+			r.sets.Add(owner.key, change.Latest().Trace)
+		}
+	}
+	if change.New == nil {
+		r.heard.forget(change.Old.Key())
+		return
+	}
+	if step, due := r.nextStep(change.New); step == nil {
+		return
+	} else if wait := time.Until(due); wait > 0 {
+		r.servers.AddAfter(change.New.Key(), wait)
+	} else {
+		r.servers.Add(change.New.Key(), change.New.Trace)
+	}
+}
+
+// onlyStatus reports a change that is this package's own work, and calls for no more.
+func onlyStatus[T store.Object](change store.Change[T]) bool {
+	return change.Old != nil && change.New.Revision == change.Old.Revision+1 && change.New.Event == events.Status
+}
+
+func controlledBy(owner store.Object, kind string) []metav1.OwnerReference {
+	return []metav1.OwnerReference{*metav1.NewControllerRef(owner, agonesv1.GroupVersion.WithKind(kind))}
+}
+
+// writes runs a pass's writes side by side.
+type writes struct {
+	group errgroup.Group
+}
+
+func newWrites() *writes {
+	w := &writes{}
+	w.group.SetLimit(parallelWrites)
+	return w
+}
+
+// swap stores a changed copy of a record, unless the object has changed since: the plan was made for that record.
+func swap[T store.Object](ctx context.Context, w *writes, table *store.Table[T], old *store.Record[T], edit func(T), options ...store.Option) {
+	w.group.Go(func() error {
+		next := old.Copy()
+		edit(next)
+		_, err := table.Swap(ctx, old, next, options...)
+		return err
+	})
+}
+
+func (w *writes) wait() error { return w.group.Wait() }
+
+// ignoreGone treats an object that has gone as done with.
+func ignoreGone(err error) error {
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,96 @@
+package reconcile
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/fleetbus/fleetbus/internal/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/store"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+// settle is how long after an outage a sidecar's waiting call may take to arrive.
+const settle = 10 * time.Second
+
+// step is one write to a server.
+type step func(ctx context.Context, server *store.GameServer, now time.Time) error
+
+func (r *reconciler) reconcileServer(ctx context.Context, key store.Key) (time.Duration, error) {
+	server := r.store.GameServers.Get(key)
+	if server == nil {
+		return 0, nil
+	}
+	// An owner's absence is not guarded by the server's conditional write, so it must hold for the leader.
+	if r.orphaned(server.Object) {
+		if err := r.store.Sync(ctx); err != nil {
+			return 0, err
+		}
+	}
+	take, due := r.nextStep(server)
+	now := time.Now()
+	switch {
+	case take == nil:
+		return 0, nil
+	case due.After(now):
+		return due.Sub(now), nil
+	}
+	return 0, take(ctx, server, now)
+}
+
+func (r *reconciler) orphaned(gs *agonesv1.GameServer) bool {
+	set, ok := ownerOf(gs, "GameServerSet")
+	return ok && !gs.IsBeingDeleted() && !lifecycle.Busy(gs) && isGone(r.store.GameServerSets, set)
+}
+
+// nextStep returns what the server needs and when, or nil.
+func (r *reconciler) nextStep(server *store.GameServer) (step, time.Time) {
+	gs := server.Object
+	if r.orphaned(gs) {
+		return r.edit(func(gs *agonesv1.GameServer, now time.Time) error {
+			lifecycle.Delete(gs, lifecycle.ReasonOwnerDeleted, now)
+			return nil
+		}), time.Time{}
+	}
+	deadlines := r.deadlines(server)
+	switch next, due := lifecycle.Next(gs, deadlines); next {
+	case lifecycle.Nothing:
+	case lifecycle.Remove:
+		return r.remove, due
+	default:
+		return r.edit(func(gs *agonesv1.GameServer, now time.Time) error { return lifecycle.Take(next, gs, deadlines, now) }), due
+	}
+	if limit, watched := lifecycle.SilenceLimit(gs); watched {
+		quietSince := slices.MaxFunc([]time.Time{server.Time, deadlines.Resumed, r.heard.last(server.Key())}, time.Time.Compare)
+		return r.edit(func(gs *agonesv1.GameServer, now time.Time) error { return lifecycle.Silence(gs, limit, now) }), quietSince.Add(limit)
+	}
+	return nil, time.Time{}
+}
+
+func (r *reconciler) deadlines(server *store.GameServer) lifecycle.Deadlines {
+	d := lifecycle.Deadlines{Start: r.settings.StartDeadline, Stop: r.settings.StopDeadline, Resumed: r.uptime.resumed(), Settle: settle}
+	// The template is decoded only for a server that is overdue without its grace period.
+	if deleted := server.Object.DeletionTimestamp; deleted != nil && time.Since(deleted.Time) >= d.Stop {
+		if template, err := r.store.Template(server); err == nil && template.Spec.TerminationGracePeriodSeconds != nil {
+			d.Stop += time.Duration(min(*template.Spec.TerminationGracePeriodSeconds, math.MaxInt32)) * time.Second
+		}
+	}
+	return d
+}
+
+func (r *reconciler) edit(change func(*agonesv1.GameServer, time.Time) error) step {
+	return func(ctx context.Context, server *store.GameServer, now time.Time) error {
+		next := server.Copy()
+		if err := change(next, now); err != nil {
+			return err
+		}
+		_, err := r.store.GameServers.Swap(ctx, server, next)
+		return err
+	}
+}
+
+func (r *reconciler) remove(ctx context.Context, server *store.GameServer, _ time.Time) error {
+	_, err := r.store.GameServers.Delete(ctx, server)
+	return err
+}

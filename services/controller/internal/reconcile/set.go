@@ -1,0 +1,141 @@
+package reconcile
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetbus/fleetbus/internal/fleetplan"
+	"github.com/fleetbus/fleetbus/internal/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/store"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+func (r *reconciler) reconcileSet(ctx context.Context, key store.Key) (time.Duration, error) {
+	if r.store.GameServerSets.Get(key) == nil {
+		return 0, nil
+	}
+	record, err := r.store.GameServerSets.Read(ctx, key)
+	if err != nil {
+		return 0, ignoreGone(err)
+	}
+	servers := r.index.serversOf(record.Object.UID)
+	if record.Object.DeletionTimestamp != nil {
+		return 0, r.deleteSet(ctx, record, servers)
+	}
+	if fleet, ok := ownerOf(record.Object, "Fleet"); ok && isGone(r.store.Fleets, fleet) {
+		// Its servers are orphans next: the idle ones are removed, and the matches run out.
+		_, err := r.store.GameServerSets.Delete(ctx, record, store.WithReason(lifecycle.ReasonOwnerDeleted))
+		return 0, err
+	}
+
+	now := time.Now()
+	snapshot := fleetplan.Set{Set: record.Object, Servers: objectsOf(servers)}
+	again := r.index.surroundings(&snapshot, now)
+	plan := snapshot.Plan(now)
+	if plan.Wait > 0 && (again == 0 || plan.Wait < again) {
+		again = plan.Wait
+	}
+	var planErr error
+	if !plan.Empty() {
+		planErr = r.carryOut(ctx, record.Object, servers, plan, now)
+		snapshot.Servers = objectsOf(r.index.serversOf(record.Object.UID))
+	}
+	if err := r.writeSetStatus(ctx, record, snapshot, now); err != nil {
+		return 0, err
+	}
+	return again, planErr
+}
+
+func isGone[T store.Object](table *store.Table[T], o owner) bool {
+	record := table.Get(o.key)
+	return record == nil || record.Object.GetUID() != o.uid
+}
+
+// carryOut makes the plan's writes. Each one queues the set again, so what a batch leaves over is done next.
+func (r *reconciler) carryOut(ctx context.Context, set *agonesv1.GameServerSet, servers []*store.GameServer, plan fleetplan.SetPlan, now time.Time) error {
+	edits := map[*agonesv1.GameServer]func(*agonesv1.GameServer){}
+	for _, gs := range plan.Shutdown {
+		edits[gs] = func(gs *agonesv1.GameServer) { _ = lifecycle.Shutdown(gs, lifecycle.ReasonScaledDown, "", now) }
+	}
+	for _, gs := range plan.Retire {
+		edits[gs] = func(gs *agonesv1.GameServer) { lifecycle.Retire(gs, now) }
+	}
+	for _, gs := range plan.Overflow {
+		edits[gs] = func(gs *agonesv1.GameServer) {
+			for key, value := range set.Spec.AllocationOverflow.Labels {
+				metav1.SetMetaDataLabel(&gs.ObjectMeta, key, value)
+			}
+			for key, value := range set.Spec.AllocationOverflow.Annotations {
+				metav1.SetMetaDataAnnotation(&gs.ObjectMeta, key, value)
+			}
+		}
+	}
+	w := newWrites()
+	for _, server := range servers {
+		if edit := edits[server.Object]; edit != nil {
+			swap(ctx, w, r.store.GameServers, server, edit)
+		}
+	}
+	for range plan.Create {
+		w.group.Go(func() error {
+			_, err := r.store.GameServers.Create(ctx, newServer(set))
+			return err
+		})
+	}
+	return w.wait()
+}
+
+func newServer(set *agonesv1.GameServerSet) *agonesv1.GameServer {
+	template := set.Spec.Template.DeepCopy()
+	gs := &agonesv1.GameServer{
+		ObjectMeta: metav1.ObjectMeta{
+			GenerateName: set.Name + "-", Namespace: set.Namespace, OwnerReferences: controlledBy(set, "GameServerSet"),
+			Labels: template.Labels, Annotations: template.Annotations,
+		},
+		Spec: template.Spec,
+	}
+	if set.Spec.Scheduling != "" {
+		gs.Spec.Scheduling = set.Spec.Scheduling
+	}
+	metav1.SetMetaDataLabel(&gs.ObjectMeta, agonesv1.FleetNameLabel, set.Labels[agonesv1.FleetNameLabel])
+	metav1.SetMetaDataLabel(&gs.ObjectMeta, agonesv1.GameServerSetGameServerLabel, set.Name)
+	gs.Default()
+	return gs
+}
+
+func (r *reconciler) writeSetStatus(ctx context.Context, record *store.GameServerSet, snapshot fleetplan.Set, now time.Time) error {
+	next := record.Copy()
+	next.Status = fleetplan.Status(&next.Spec.Template.Spec, snapshot.Servers)
+	next.Status.LabelSelector = agonesv1.GameServerSetGameServerLabel + "=" + next.Name
+	next.Status.Conditions = snapshot.Conditions(now)
+	_, err := r.store.GameServerSets.Swap(ctx, record, next, store.WithReason(newCause(record.Object.Status.Conditions, next.Status.Conditions)))
+	return err
+}
+
+// newCause is the reason of a status event: the type of a condition that has just appeared.
+func newCause(old, next []metav1.Condition) string {
+	for _, condition := range next {
+		if meta.FindStatusCondition(old, condition.Type) == nil {
+			return condition.Type
+		}
+	}
+	return ""
+}
+
+// deleteSet passes the deletion on to every server, matches included: a user asked for that.
+func (r *reconciler) deleteSet(ctx context.Context, set *store.GameServerSet, servers []*store.GameServer) error {
+	w, now := newWrites(), time.Now()
+	for _, server := range servers {
+		if server.Object.DeletionTimestamp == nil {
+			swap(ctx, w, r.store.GameServers, server, func(gs *agonesv1.GameServer) { lifecycle.Delete(gs, lifecycle.ReasonOwnerDeleted, now) })
+		}
+	}
+	if err := w.wait(); err != nil {
+		return err
+	}
+	_, err := r.store.GameServerSets.Delete(ctx, set, store.WithReason(lifecycle.ReasonDeleted))
+	return err
+}
