@@ -64,9 +64,9 @@ type Op struct {
 	Values   *[]string `json:"values,omitempty"`
 }
 
-// Size is roughly how many bytes the operation holds.
+// Size is roughly the length of the operation in JSON.
 func (op Op) Size() int {
-	size := 64 + len(op.Key) + len(op.Value)
+	size := 64 + sizeOf(op.Key) + sizeOf(op.Value)
 	if op.Values != nil {
 		size += sizeOfAll(*op.Values)
 	}
