@@ -122,14 +122,18 @@ func (d *Decider) Queued() int64 { return d.queued.Load() }
 
 // Allocate carries out a valid request. It returns the context's error only if it allocated nothing.
 func (d *Decider) Allocate(ctx context.Context, namespace string, s *spec) (*result, error) {
-	r := &request{
-		ctx: ctx, namespace: namespace, spec: s, query: choose.NewQuery(namespace, s),
-		arrival: d.arrivals.Add(1), receipt: NewReceipt(namespace, s), done: make(chan outcome, 1),
-	}
+	r := d.newRequest(ctx, namespace, s)
 	if r.receipt != nil {
 		return d.keys.once(r, d.allocate)
 	}
 	return d.allocate(r)
+}
+
+func (d *Decider) newRequest(ctx context.Context, namespace string, s *spec) *request {
+	return &request{
+		ctx: ctx, namespace: namespace, spec: s, query: choose.NewQuery(namespace, s),
+		arrival: d.arrivals.Add(1), receipt: NewReceipt(namespace, s), done: make(chan outcome, 1),
+	}
 }
 
 func (d *Decider) allocate(r *request) (*result, error) {

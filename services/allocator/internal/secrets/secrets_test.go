@@ -1,0 +1,91 @@
+package secrets
+
+import (
+	"context"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/fleetbus/fleetbus/internal/fleettest"
+)
+
+func TestKubernetes(t *testing.T) {
+	api := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Header.Get("Authorization") != "Bearer token-1":
+			w.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Path == "/api/v1/namespaces/games/secrets/to-us":
+			fmt.Fprint(w, `{"kind": "Secret", "data": {"tls.crt": "Y2VydA==", "tls.key": "a2V5", "ca.crt": "Y2E="}}`)
+		case strings.Contains(r.URL.Path, "/games/"):
+			w.WriteHeader(http.StatusNotFound)
+		default:
+			w.WriteHeader(http.StatusForbidden)
+			fmt.Fprint(w, `{"kind": "Status", "message": "cannot get secrets"}`)
+		}
+	}))
+	defer api.Close()
+	account := t.TempDir()
+	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: api.Certificate().Raw})
+	if err := errors.Join(os.WriteFile(filepath.Join(account, "token"), []byte("token-1\n"), 0o600), os.WriteFile(filepath.Join(account, "ca.crt"), ca, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	read := kubernetes(api.URL, account)
+	if got, err := read(t.Context(), "games", "to-us"); err != nil || got != (Secret{"cert", "key", "ca"}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	if _, err := read(t.Context(), "games", "absent"); !errors.Is(err, errGone) {
+		t.Errorf("a missing secret gave %v", err)
+	}
+	if _, err := read(t.Context(), "other", "to-us"); err == nil || !strings.Contains(err.Error(), "cannot get secrets") {
+		t.Errorf("a refusal gave %v", err)
+	}
+}
+
+func TestCache(t *testing.T) {
+	type answer struct {
+		Secret
+		err error
+	}
+	var current atomic.Pointer[answer]
+	var reads atomic.Int64
+	source := func(context.Context, string, string) (Secret, error) {
+		reads.Add(1)
+		a := current.Load()
+		return a.Secret, a.err
+	}
+	current.Store(&answer{Secret: Secret{Cert: "first"}})
+	patient := cached(source, time.Hour)
+	for range 3 {
+		if got, err := patient(t.Context(), "games", "to-us"); err != nil || got.Cert != "first" || reads.Load() != 1 {
+			t.Errorf("got %+v, %v after %d reads", got, err, reads.Load())
+		}
+	}
+	if _, err := patient(t.Context(), "games", "../other/to-us"); err == nil || reads.Load() != 1 {
+		t.Errorf("a path in place of a name gave %v after %d reads", err, reads.Load())
+	}
+
+	eager := cached(source, 0)
+	for _, step := range []struct {
+		answer
+		want string
+	}{
+		{answer{Secret: Secret{Cert: "first"}}, "first"},
+		{answer{Secret: Secret{Cert: "second"}}, "second"},
+		{answer{err: errors.New("the API server is down")}, "second"},
+		{answer{err: errGone}, ""},
+	} {
+		current.Store(&step.answer)
+		fleettest.Await(t, "the certificate", func() string {
+			got, _ := eager(t.Context(), "games", "to-us")
+			return got.Cert
+		}, step.want)
+	}
+}

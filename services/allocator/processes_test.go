@@ -1,0 +1,267 @@
+package allocator_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/fleetbus/fleetbus/internal/fleettest"
+	"github.com/fleetbus/fleetbus/internal/lifecycle"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/services/controller"
+)
+
+var programDir string
+
+func TestMain(m *testing.M) {
+	var err error
+	if programDir, err = os.MkdirTemp("", "allocator-test"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(programDir)
+	m.Run()
+}
+
+// build compiles the allocator, once.
+var build = sync.OnceValue(func() error {
+	out, err := exec.Command("go", "build", "-o", programDir, "../../cmd/fleetbus-allocator").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	return nil
+})
+
+// process is an allocator in an operating system process of its own.
+type process struct {
+	client
+	address, ops string
+	cmd          *exec.Cmd
+}
+
+func (s *site) spawn() *process {
+	s.t.Helper()
+	must(s.t, build())
+	p := &process{address: fmt.Sprint("127.0.0.1:", fleettest.FreePort(s.t)), ops: fmt.Sprint("127.0.0.1:", fleettest.FreePort(s.t))}
+	var log bytes.Buffer
+	p.cmd = exec.Command(filepath.Join(programDir, "fleetbus-allocator"))
+	p.cmd.Env = []string{"FLEETBUS_NATS_URL=" + s.bus.URL(), "FLEETBUS_OPS_ADDRESS=" + p.ops, "FLEETBUS_ALLOCATOR_ADDRESS=" + p.address}
+	p.cmd.Stderr = &log
+	must(s.t, p.cmd.Start())
+	s.t.Cleanup(func() {
+		p.kill()
+		if s.t.Failed() {
+			s.t.Logf("the allocator at %s:\n%s", p.address, &log)
+		}
+	})
+	fleettest.Eventually(s.t, "the allocator is ready", func() bool {
+		code, _, _ := send(s.t, http.DefaultClient, http.MethodGet, "http://"+p.ops+"/ready", "")
+		return code == http.StatusOK
+	})
+	p.client = dial(s.t, p.address, nil)
+	return p
+}
+
+func (s *site) spawnAllocators(n int) (all []*process) {
+	for range n {
+		all = append(all, s.spawn())
+	}
+	return all
+}
+
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill()
+	_ = p.cmd.Wait()
+}
+
+func (p *process) leads() bool {
+	_, metrics, _ := send(p.t, http.DefaultClient, http.MethodGet, "http://"+p.ops+"/metrics", "")
+	return strings.Contains(metrics, "\nfleetbus_allocator_led_namespaces 1\n")
+}
+
+// together makes n calls from some clients at once, and fails the test if any fails.
+func together(t *testing.T, clients, n int, call func(i int) error) {
+	t.Helper()
+	var group errgroup.Group
+	group.SetLimit(clients)
+	for i := range n {
+		group.Go(func() error { return call(i) })
+	}
+	must(t, group.Wait())
+}
+
+// Fifty clients empty a pool of 500 through three allocators, with no error and no server given twice.
+func TestF2SeveralAllocatorsOnePool(t *testing.T) {
+	s := newSite(t)
+	s.add("gs", 500)
+	allocators := s.spawnAllocators(3)
+	names := make([]string, 500)
+	together(t, 50, len(names), func(i int) error {
+		resp, err := allocators[i%3].call(fleettest.Context(t), `{}`)
+		names[i] = resp.GetGameServerName()
+		return err
+	})
+	slices.Sort(names)
+	if distinct := len(slices.Compact(names)); distinct != 500 {
+		t.Errorf("%d different servers, want 500", distinct)
+	}
+	allocators[0].wantRefusal(`{}`, codes.ResourceExhausted, noneAvailable)
+	s.wantAllocated(500)
+}
+
+// 120 sessions, through two allocators, fill servers of 50 rooms one after another.
+func TestF3ManySessionsOnFewServers(t *testing.T) {
+	s := newSite(t)
+	s.add("gs", 4, withCounter("rooms", 0, 50))
+	allocators := s.spawnAllocators(2)
+	rooms := make([]string, 120)
+	together(t, 10, len(rooms), func(i int) error {
+		resp, err := allocators[i%2].call(fleettest.Context(t), fmt.Sprintf(session, ""))
+		rooms[i] = fmt.Sprint(resp.GetGameServerName(), resp.GetCounters()["rooms"].GetCount().GetValue())
+		return err
+	})
+	var got []string
+	for _, gs := range s.servers() {
+		got = append(got, fmt.Sprint(gs.Status.State, " ", gs.Status.Counters["rooms"].Count))
+	}
+	if want := []string{"Allocated 50", "Allocated 50", "Allocated 20", "Ready 0"}; !slices.Equal(got, want) {
+		t.Errorf("the servers are %q, want %q", got, want)
+	}
+	slices.Sort(rooms)
+	if distinct := len(slices.Compact(rooms)); distinct != 120 {
+		t.Errorf("the replies show %d different rooms, want 120", distinct)
+	}
+}
+
+// cutOff returns an address that passes one connection's request on, and hangs up as the reply begins.
+func cutOff(t *testing.T, target string) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	upstream, err := net.Dial("tcp", target)
+	must(t, err)
+	go func() {
+		defer listener.Close()
+		defer upstream.Close()
+		if conn, err := listener.Accept(); err == nil {
+			defer conn.Close()
+			go func() { _, _ = io.Copy(upstream, conn) }()
+			_, _ = upstream.Read(make([]byte, 1))
+		}
+	}()
+	return listener.Addr().String()
+}
+
+// The reply to a keyed request is lost and another allocator gets the repeat. A claimed server is never used.
+func TestF4TheReplyNeverArrives(t *testing.T) {
+	const request = `{"idempotencyKey": "match-7", "counters": {"rooms": {"action": "Increment", "amount": 1}}}`
+	s := newSite(t)
+	s.add("gs", 3, withCounter("rooms", 0, 10))
+	allocators := s.spawnAllocators(2)
+	if code, body, err := send(t, http.DefaultClient, http.MethodPost, "http://"+cutOff(t, allocators[0].address)+"/gameserverallocation", request); err == nil {
+		t.Fatalf("the reply arrived: %d %s", code, body)
+	}
+	s.wantAllocated(1)
+	if got := allocators[1].allocate(request); got.GetGameServerName() != "gs-000" || got.GetCounters()["rooms"].GetCount().GetValue() != 1 {
+		t.Errorf("the repeat got %v", got)
+	}
+	s.wantAllocated(1)
+
+	endings, err := s.env.Conn.SubscribeSync("fleetbus.events.gameserver.default.*.*.shutdown")
+	must(t, err)
+	fleettest.Serve(t, s.bus.Env(), controller.Run, controller.Config{})
+	plain, unused := allocators[0].allocate(`{}`), allocators[1].allocate(`{"claimSeconds": 1}`)
+	msg, err := endings.NextMsg(fleettest.Patience)
+	must(t, err)
+	if !strings.Contains(msg.Subject, unused.GetGameServerName()) || !strings.Contains(string(msg.Data), lifecycle.ReasonClaimExpired) {
+		t.Errorf("%s: %s", msg.Subject, msg.Data)
+	}
+	for _, gs := range s.servers()[:2] {
+		if gs.Status.State != agonesv1.GameServerStateAllocated || gs.Status.ClaimDeadline != nil || plain.GetGameServerName() != "gs-001" {
+			t.Errorf("%s is %+v", gs.Name, gs.Status)
+		}
+	}
+	if got := s.servers()[0].Status.Counters["rooms"].Count; got != 1 {
+		t.Errorf("the keyed action ran %d times", got)
+	}
+}
+
+// Under load the decider is killed. Keyed requests ride that out. A plain one that was with the decider is told
+// that its outcome is unknown, and is never run again.
+func TestTheDeciderDies(t *testing.T) {
+	s := newSite(t)
+	s.add("gs", 1, withCounter("rooms", 0, 1<<40), func(gs *agonesv1.GameServer) {
+		gs.Spec.Counters["plain"] = agonesv1.CounterSpec{Capacity: new(int64(1 << 40))}
+	})
+	allocators := s.spawnAllocators(3)
+	allocators[0].allocate(`{}`)
+	leader := -1
+	fleettest.Eventually(t, "an allocator leads", func() bool {
+		leader = slices.IndexFunc(allocators, (*process).leads)
+		return leader >= 0
+	})
+	victim := allocators[leader]
+	allocators = slices.Delete(allocators, leader, leader+1)
+
+	var keyed, plain, unknown, serial, slowest atomic.Int64
+	load, stop := context.WithCancel(t.Context())
+	var clients sync.WaitGroup
+	defer clients.Wait()
+	defer stop()
+	for i := range 8 {
+		clients.Go(func() {
+			for load.Err() == nil {
+				counter, key, done := "plain", "", &plain
+				if i < 4 {
+					counter, key, done = "rooms", fmt.Sprint(serial.Add(1)), &keyed
+				}
+				start := time.Now()
+				_, err := allocators[i%2].call(t.Context(), fmt.Sprintf(`{"gameServerSelectors": [{"gameServerState": "ALLOCATED"}],
+					"counters": {%q: {"action": "Increment", "amount": 1}}, "idempotencyKey": %q}`, counter, key))
+				slowest.Store(max(slowest.Load(), int64(time.Since(start))))
+				switch {
+				case err == nil:
+					done.Add(1)
+				case key == "" && status.Code(err) == codes.DeadlineExceeded:
+					unknown.Add(1)
+				default:
+					t.Errorf("%s: %v", counter, err)
+					return
+				}
+			}
+		})
+	}
+	progress := func() {
+		k, p := keyed.Load(), plain.Load()
+		fleettest.Eventually(t, "requests succeed", func() bool { return keyed.Load() > k+50 && plain.Load() > p+50 })
+	}
+	progress()
+	victim.kill()
+	progress()
+	fleettest.Eventually(t, "another allocator leads", func() bool { return slices.ContainsFunc(allocators, (*process).leads) })
+	stop()
+	clients.Wait()
+
+	counters := s.servers()[0].Status.Counters
+	if got := counters["rooms"].Count; got != keyed.Load() {
+		t.Errorf("%d keyed requests were answered, and %d carried out", keyed.Load(), got)
+	}
+	if got := counters["plain"].Count; got < plain.Load() || got > plain.Load()+unknown.Load() {
+		t.Errorf("%d plain requests were answered and %d in doubt, but %d carried out", plain.Load(), unknown.Load(), got)
+	}
+	t.Logf("the slowest request took %s", time.Duration(slowest.Load()))
+}
