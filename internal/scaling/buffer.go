@@ -17,7 +17,7 @@ func evaluateBuffer(policy *autoscalingv1.BufferPolicy, s Snapshot) (Target, err
 		return Target{}, err
 	}
 	// Demand counts as if it were already allocated, so serving it starts and stops nothing.
-	unmet := s.unmet(1)
+	unmet := s.unmet()
 	used := int64(s.Status.AllocatedReplicas) + unmet
 	want := used + size.free(used)
 	if unmet > 0 {

@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// AllocatorSource is the source under which the allocator reports its waiting requests.
-const AllocatorSource = "allocator"
-
 // Demand is one source's word that it is about to need servers.
 type Demand struct {
 	Source  string `json:"source"`
@@ -25,18 +22,13 @@ func (s Snapshot) liveDemand() []Demand {
 	})
 }
 
-// unmet is how many servers are asked for beyond the Allocated ones. The allocator counts
-// requests, of which one server takes requestsPerServer.
-func (s Snapshot) unmet(requestsPerServer int64) int64 {
+// unmet is how many servers are asked for beyond the Allocated ones.
+func (s Snapshot) unmet() int64 {
 	live := s.liveDemand()
 	slices.SortFunc(live, func(a, b Demand) int { return cmp.Compare(a.Allocated, b.Allocated) })
 	allocated, level := int64(s.Status.AllocatedReplicas), int64(0)
 	for _, d := range live {
-		servers := int64(d.Servers)
-		if d.Source == AllocatorSource {
-			servers = divideUp(servers, requestsPerServer)
-		}
-		level = max(level, min(int64(d.Allocated), allocated)) + servers
+		level = max(level, min(int64(d.Allocated), allocated)) + int64(d.Servers)
 	}
 	return max(level-allocated, 0)
 }

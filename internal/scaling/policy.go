@@ -114,7 +114,7 @@ func evaluateChain(chain []autoscalingv1.ChainEntry, s Snapshot, ask Ask) (Targe
 
 // evaluateRemote leaves demand to the user's code, which alone knows the fleet's limits.
 func evaluateRemote(policy autoscalingv1.FleetAutoscalerPolicy, s Snapshot, ask Ask) (Target, error) {
-	answer, err := ask(policy, Question{Fleet: s.Fleet, Status: s.Status, Demand: toReplicas(s.unmet(1))})
+	answer, err := ask(policy, Question{Fleet: s.Fleet, Status: s.Status, Demand: toReplicas(s.unmet())})
 	switch {
 	case err != nil:
 		return Target{}, err

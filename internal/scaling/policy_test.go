@@ -73,9 +73,8 @@ func TestCounterAndList(t *testing.T) {
 		"the maximum wins over the minimum":         {"5", 35, 38, fleetOf(ready(3)), 3, true},
 
 		"demand is in whole servers":       {"5", 0, 100, fleetOf(ready(1)).with(asks("mm", 3, 0)), 4, false},
-		"waiting requests are in slots":    {"5", 0, 100, fleetOf(ready(1)).with(asks(AllocatorSource, 12, 0)), 3, false},
 		"demand obeys the maximum":         {"5", 0, 50, fleetOf(ready(1)).with(asks("mm", 30, 0)), 5, true},
-		"scattered slots serve no request": {"5", 0, 100, fleetOf(allocated(5, 2)).with(asks(AllocatorSource, 1, 5)), 6, false},
+		"scattered slots serve no request": {"5", 0, 100, fleetOf(allocated(5, 2)).with(asks("allocator", 1, 5)), 6, false},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {

@@ -19,8 +19,7 @@ func drawSize(t *rapid.T) string {
 
 func drawDemand(t *rapid.T) []Demand {
 	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Demand {
-		source := rapid.SampledFrom([]string{"mm", AllocatorSource}).Draw(t, "source")
-		return asks(source, rapid.Int32Min(0).Draw(t, "servers"), rapid.Int32Range(0, 30).Draw(t, "allocated"))
+		return asks("mm", rapid.Int32Min(0).Draw(t, "servers"), rapid.Int32Range(0, 30).Draw(t, "allocated"))
 	}), 0, 3).Draw(t, "demand")
 }
 

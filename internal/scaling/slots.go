@@ -65,9 +65,8 @@ func (p slotPolicy) evaluate(s Snapshot) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	perServer := max(p.template.free(), 0)
-	unmet := s.unmet(max(perServer, 1))
-	demanded := times(unmet, perServer)
+	unmet := s.unmet()
+	demanded := times(unmet, max(p.template.free(), 0))
 	wantFree := add(size.free(add(p.allocatedCount, demanded)), demanded)
 	// Free slots scattered over busy servers are no use to those who ask for a server.
 	fewest := int64(0)

@@ -29,6 +29,8 @@ const (
 	defaultTTL     = 30 * time.Second
 	maxSourceBytes = 128
 	maxSources     = 1000
+	// allocatorSource reports waiting requests, which no other sender may crowd out.
+	allocatorSource = "allocator"
 )
 
 // Handler stores each demand, and replies with the fleet.
@@ -96,7 +98,7 @@ func record(ctx context.Context, st *store.Store, index *fleets.Index, req *bus.
 			others++
 		}
 	}
-	if others >= maxSources && body.Source != scaling.AllocatorSource {
+	if others >= maxSources && body.Source != allocatorSource {
 		return nil, apierrors.NewTooManyRequests(fmt.Sprintf("fleet %s has the limit of %d sources of demand; use one source for each sender", key, maxSources), 1)
 	}
 

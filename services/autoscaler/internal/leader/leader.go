@@ -12,6 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/fleetbus/fleetbus/internal/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/scaling/remote"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/internal/store"
@@ -140,9 +141,9 @@ func (l *leader) serverChanged(change store.Change[*agonesv1.GameServer]) {
 		if before != after {
 			lp.wake(supply, "")
 		}
-	case !sameSlots(before, after):
+	case !sameSlots(before, after) && !lifecycle.BeforeReady(server.Object):
 		lp.wake(use, server.Trace)
-	case before.State != after.State:
+	case !sameSlots(before, after), before.State != after.State:
 		lp.wake(supply, "")
 	}
 }

@@ -25,7 +25,8 @@ const (
 	commandTimeout = 5 * time.Second
 	// A view that is further behind than this is not acted on.
 	maxLag = 3 * time.Second
-	// After the bus has lost its data, a fleet's servers come back one by one.
+	// After the bus has lost its data, a fleet's matches come back one by one. For this
+	// long, a low count is no reason to shrink.
 	rebuildGrace = 30 * time.Second
 )
 
@@ -124,7 +125,7 @@ func (lp *loop) resize(ctx context.Context, decided *agonesv1.Fleet, result *out
 	if to == result.from {
 		return
 	}
-	if settled := lp.settledAt(); to < result.from && time.Now().Before(settled) {
+	if settled := lp.index.Rebuilt().Add(rebuildGrace); to < result.from && time.Now().Before(settled) {
 		result.decision.Replicas = result.from
 		next.notAfter(settled)
 		return
@@ -154,6 +155,3 @@ func (lp *loop) resize(ctx context.Context, decided *agonesv1.Fleet, result *out
 		_ = lp.env.Store.Sync(ctx)
 	}
 }
-
-// settledAt is the time from which the view may be trusted to hold every running match.
-func (lp *loop) settledAt() time.Time { return lp.index.Rebuilt().Add(rebuildGrace) }
