@@ -1,0 +1,10 @@
+// Command fleetbus runs fleetbus on one machine, and manages any installation.
+package main
+
+import (
+	"os"
+
+	"github.com/fleetbus/fleetbus/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }

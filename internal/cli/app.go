@@ -1,0 +1,206 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nuid"
+	"github.com/spf13/pflag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/fleetbus/fleetbus/internal/bus"
+	"github.com/fleetbus/fleetbus/internal/resource"
+	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/pkg/events"
+)
+
+// app is what every command shares: the streams, the global flags and the connection.
+type app struct {
+	in          io.Reader
+	out, errOut io.Writer
+
+	natsFlags     bus.Config
+	namespaceFlag string
+	timeout       time.Duration
+	// fixedBus, if set, replaces the flags and the environment. dev sets it to its own bus.
+	fixedBus *bus.Config
+
+	conn   *nats.Conn
+	client *events.Client
+	// denied hears of what NATS refused to publish. The request itself would only time out.
+	denied chan error
+}
+
+func (a *app) addFlags(flags *pflag.FlagSet) {
+	flags.StringVarP(&a.namespaceFlag, "namespace", "n", "", `the namespace (default "default")`)
+	flags.DurationVar(&a.timeout, "request-timeout", 15*time.Second, "how long to wait for each reply")
+	flags.StringVar(&a.natsFlags.URL, "nats-url", "", "the bus (default $FLEETBUS_NATS_URL, or nats://127.0.0.1:4222)")
+	flags.StringVar(&a.natsFlags.CredsFile, "nats-creds-file", "", "NATS credentials file ($FLEETBUS_NATS_CREDS_FILE)")
+	flags.StringVar(&a.natsFlags.CAFile, "nats-ca-file", "", "certificates that sign the bus's ($FLEETBUS_NATS_CA_FILE)")
+	flags.StringVar(&a.natsFlags.CertFile, "nats-cert-file", "", "client certificate ($FLEETBUS_NATS_CERT_FILE)")
+	flags.StringVar(&a.natsFlags.KeyFile, "nats-key-file", "", "key of the client certificate ($FLEETBUS_NATS_KEY_FILE)")
+	flags.StringVar(&a.natsFlags.User, "nats-user", "", "user name ($FLEETBUS_NATS_USER)")
+	flags.StringVar(&a.natsFlags.PasswordFile, "nats-password-file", "", "file that holds the password ($FLEETBUS_NATS_PASSWORD_FILE)")
+}
+
+func (a *app) namespace() string { return cmp.Or(a.namespaceFlag, metav1.NamespaceDefault) }
+
+// scope is the namespace to read from, or "" for all.
+func (a *app) scope(allNamespaces bool) string {
+	if allNamespaces {
+		return ""
+	}
+	return a.namespace()
+}
+
+// busConfig lays the flags over the environment.
+func (a *app) busConfig() (bus.Config, error) {
+	if a.fixedBus != nil {
+		return *a.fixedBus, nil
+	}
+	cfg, err := service.Load[bus.Config]("nats")
+	f := a.natsFlags
+	cfg.URL, cfg.User, cfg.PasswordFile = cmp.Or(f.URL, cfg.URL, nats.DefaultURL), cmp.Or(f.User, cfg.User), cmp.Or(f.PasswordFile, cfg.PasswordFile)
+	cfg.CredsFile, cfg.CAFile = cmp.Or(f.CredsFile, cfg.CredsFile), cmp.Or(f.CAFile, cfg.CAFile)
+	cfg.CertFile, cfg.KeyFile = cmp.Or(f.CertFile, cfg.CertFile), cmp.Or(f.KeyFile, cfg.KeyFile)
+	return cfg, err
+}
+
+// connect sets a.conn and a.client, once.
+func (a *app) connect() error {
+	if a.conn != nil {
+		return nil
+	}
+	if faults := validation.IsDNS1123Label(a.namespace()); len(faults) > 0 {
+		return fmt.Errorf("%q is not a namespace: %s", a.namespace(), faults[0])
+	}
+	cfg, err := a.busConfig()
+	if err != nil {
+		return err
+	}
+	denied := make(chan error, 1)
+	conn, err := bus.Connect(cfg, "fleetbus", nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+		if errors.Is(err, nats.ErrPermissionViolation) {
+			select {
+			case denied <- fmt.Errorf("these credentials may not do that: %w", err):
+			default:
+			}
+		}
+	}))
+	switch {
+	case errors.Is(err, nats.ErrNoServers):
+		return fmt.Errorf("nothing answers at %s; start 'fleetbus dev', or name the bus with --nats-url or FLEETBUS_NATS_URL", cfg.Address())
+	case errors.Is(err, nats.ErrAuthorization):
+		return fmt.Errorf("%w; give credentials with --nats-creds-file, or --nats-user and --nats-password-file", err)
+	case err != nil:
+		return err
+	}
+	a.conn, a.client, a.denied = conn, events.NewClient(conn), denied
+	return nil
+}
+
+func (a *app) close() {
+	if a.conn != nil {
+		a.conn.Close()
+	}
+}
+
+// request bounds one call to the bus, which may take extra time on top of the usual.
+func (a *app) request(ctx context.Context, extra time.Duration, call func(context.Context) error) error {
+	if err := a.connect(); err != nil {
+		return err
+	}
+	limited, stop := context.WithTimeout(ctx, a.timeout+extra)
+	defer stop()
+	limited, cancel := context.WithCancelCause(limited)
+	defer cancel(nil)
+	go func() {
+		select {
+		case err := <-a.denied:
+			cancel(err)
+		case <-limited.Done():
+		}
+	}()
+	err := call(limited)
+	switch cause := context.Cause(limited); {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(cause, nats.ErrPermissionViolation):
+		return cause
+	case errors.Is(err, events.ErrNoAnswer):
+		return fmt.Errorf("%w; 'fleetbus check' may say why", err)
+	}
+	return err
+}
+
+// do sends a command with a body of any JSON value, or nil, and decodes the reply into a pointer, or nil.
+func (a *app) do(ctx context.Context, cmd events.Command, body, reply any) (err error) {
+	if body != nil {
+		if cmd.Body, err = json.Marshal(body); err != nil {
+			return err
+		}
+	}
+	if cmd.ID == "" && !cmd.DryRun && cmd.Verb != events.VerbGet && cmd.Verb != events.VerbList {
+		cmd.ID = nuid.Next() // It lets the client send the command again.
+	}
+	return a.request(ctx, 0, func(ctx context.Context) error {
+		data, err := a.client.Do(ctx, cmd)
+		if err != nil || reply == nil {
+			return err
+		}
+		return json.Unmarshal(data, reply)
+	})
+}
+
+func (a *app) get(ctx context.Context, r ref) (resource.Object, error) {
+	object := r.kind.New()
+	if err := a.do(ctx, r.command(events.VerbGet), nil, object); err != nil {
+		return nil, err
+	}
+	return object, nil
+}
+
+// list returns every page, of one namespace or, for "", of all.
+func (a *app) list(ctx context.Context, kind *resource.Kind, namespace, selector string) ([]resource.Object, error) {
+	var objects []resource.Object
+	for request := (events.ListRequest{LabelSelector: selector}); ; {
+		var page struct {
+			Metadata metav1.ListMeta   `json:"metadata"`
+			Items    []json.RawMessage `json:"items"`
+		}
+		if err := a.do(ctx, ref{kind: kind, namespace: namespace}.command(events.VerbList), request, &page); err != nil {
+			return nil, err
+		}
+		for _, item := range page.Items {
+			object := kind.New()
+			if err := json.Unmarshal(item, object); err != nil {
+				return nil, err
+			}
+			objects = append(objects, object)
+		}
+		if request.Continue = page.Metadata.Continue; request.Continue == "" {
+			return objects, nil
+		}
+	}
+}
+
+func (a *app) subscribe(ctx context.Context, filter events.Filter, options ...events.SubscribeOption) (sub *events.Subscription, err error) {
+	err = a.request(ctx, 0, func(ctx context.Context) error {
+		sub, err = a.client.Subscribe(ctx, filter, options...)
+		return err
+	})
+	return sub, err
+}
+
+func (a *app) warn(format string, args ...any) {
+	fmt.Fprintln(a.errOut, "warning:", printable(fmt.Sprintf(format, args...)))
+}

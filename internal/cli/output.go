@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/util/jsonpath"
+	"sigs.k8s.io/yaml"
+
+	"github.com/fleetbus/fleetbus/internal/resource"
+)
+
+// output is the flag -o. Its format is empty for the command's own form.
+type output struct {
+	format  string
+	allowed []string
+	path    *jsonpath.JSONPath
+}
+
+// addFlag allows json, yaml and jsonpath, and the given formats, which the command prints itself.
+func (o *output) addFlag(cmd *cobra.Command, more ...string) {
+	o.allowed = slices.Concat([]string{"json", "yaml"}, more, []string{"jsonpath=TEMPLATE"})
+	cmd.Flags().VarP(o, "output", "o", "output format: "+strings.Join(o.allowed, ", "))
+	completeFlag(cmd, "output", oneOf(o.allowed[:len(o.allowed)-1]...))
+}
+
+func (o *output) String() string { return o.format }
+func (o *output) Type() string   { return "format" }
+
+func (o *output) Set(format string) error {
+	if template, ok := strings.CutPrefix(format, "jsonpath="); ok {
+		o.format, o.path = "jsonpath", jsonpath.New("-o").AllowMissingKeys(true)
+		return o.path.Parse(template)
+	}
+	if !slices.Contains(o.allowed, format) {
+		return fmt.Errorf("the formats are %s", strings.Join(o.allowed, ", "))
+	}
+	o.format = format
+	return nil
+}
+
+// structured reports whether the format is one that write prints.
+func (o *output) structured() bool {
+	return o.format == "json" || o.format == "yaml" || o.format == "jsonpath"
+}
+
+// write prints any JSON value.
+func (o *output) write(w io.Writer, value any) error {
+	if o.format == "json" {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(value)
+	}
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	if o.format == "jsonpath" {
+		var tree any
+		if err := utiljson.Unmarshal(data, &tree); err != nil {
+			return err
+		}
+		return o.path.Execute(w, tree)
+	}
+	if data, err = yaml.JSONToYAML(data); err == nil {
+		_, err = w.Write(data)
+	}
+	return err
+}
+
+// writeNext prints one value of a stream. JSON takes one line, so that it can be read line by line.
+func (o *output) writeNext(w io.Writer, value any) error {
+	switch o.format {
+	case "json":
+		return json.NewEncoder(w).Encode(value)
+	case "yaml":
+		fmt.Fprintln(w, "---")
+	}
+	return o.write(w, value)
+}
+
+// writeObjects prints a List, or the object alone if one was asked for.
+func (o *output) writeObjects(w io.Writer, objects []resource.Object, single bool) error {
+	if single && len(objects) == 1 {
+		return o.write(w, objects[0])
+	}
+	return o.write(w, struct {
+		APIVersion string            `json:"apiVersion"`
+		Kind       string            `json:"kind"`
+		Items      []resource.Object `json:"items"`
+	}{"v1", "List", append([]resource.Object{}, objects...)})
+}
+
+// writeTable aligns rows of cells.
+func writeTable(w io.Writer, rows [][]string) error {
+	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = printable(cell)
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	return table.Flush()
+}
+
+// printable keeps text that a game or a client wrote from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
