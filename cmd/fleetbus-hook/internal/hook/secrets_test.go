@@ -1,0 +1,125 @@
+package hook
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/kubernetes/typed/core/v1/fake"
+	clienttesting "k8s.io/client-go/testing"
+
+	"github.com/fleetbus/fleetbus/internal/pki"
+)
+
+// The usual paths run on a real cluster in test/e2e. These are the states that operators leave Secrets in.
+
+var everything = SecretsConfig{
+	NATSAccounts: true, NATSHosts: []string{"nats"}, ControllerHosts: []string{"controller"},
+	AllocatorHosts: []string{"allocator"}, AllocatorClient: true, ClientNamespaces: []string{"games"},
+}
+
+type fixture struct {
+	*testing.T
+	*Cluster
+}
+
+func installed(t *testing.T) fixture {
+	client := &fake.FakeCoreV1{Fake: &clienttesting.Fake{}}
+	client.AddReactor("*", "*", clienttesting.ObjectReaction(clienttesting.NewObjectTracker(scheme.Scheme, scheme.Codecs.UniversalDecoder())))
+	f := fixture{t, &Cluster{namespace: "system", core: client}}
+	f.run(everything)
+	return f
+}
+
+func (f fixture) check(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f fixture) run(cfg SecretsConfig) map[string]files {
+	f.Helper()
+	f.check(Secrets(f.Context(), f.Cluster, cfg))
+	list, err := f.core.Secrets("system").List(f.Context(), metav1.ListOptions{})
+	f.check(err)
+	all := map[string]files{}
+	for _, secret := range list.Items {
+		all[secret.Name] = secret.Data
+	}
+	return all
+}
+
+func (f fixture) remove(names ...string) {
+	for _, name := range names {
+		f.check(f.core.Secrets("system").Delete(f.Context(), name, metav1.DeleteOptions{}))
+	}
+}
+
+func (f fixture) replace(name string, data files) {
+	_, err := f.core.Secrets("system").Update(f.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: data}, metav1.UpdateOptions{})
+	f.check(err)
+}
+
+func TestNewHostsNeedTheSecretDeletedAndKeepTheAuthority(t *testing.T) {
+	f := installed(t)
+	before := f.run(everything)
+	moved := everything
+	moved.AllocatorHosts = []string{"192.0.2.1"}
+	if diff := cmp.Diff(before, f.run(moved)); diff != "" {
+		t.Errorf("Secrets changed:\n%s", diff)
+	}
+	f.remove(allocatorSecret)
+	trusted := pki.Pair{Cert: before[allocatorCASecret]["tls-ca.crt"]}
+	f.check(trusted.Verify(f.run(moved)[allocatorSecret]["tls.crt"], "192.0.2.1"))
+}
+
+func TestRootKeysKeptElsewhereAreNotReplaced(t *testing.T) {
+	f := installed(t)
+	f.remove(natsKeysSecret)
+	if f.run(everything)[natsKeysSecret] != nil {
+		t.Error("new root keys were made")
+	}
+	f.remove("fleetbus-nats-admin")
+	if err := Secrets(t.Context(), f.Cluster, everything); err == nil || !strings.Contains(err.Error(), "restore it") {
+		t.Errorf("a role's credentials without the root keys: %v", err)
+	}
+}
+
+func TestAnOlderVersionsRightsAreUpdated(t *testing.T) {
+	f := installed(t)
+	want := f.run(everything)[natsConfigSecret]["digest"]
+	f.replace(natsConfigSecret, files{"accounts.conf": []byte("old"), "digest": []byte("old")})
+	got := f.run(everything)[natsConfigSecret]
+	if string(got["digest"]) != string(want) || !strings.HasPrefix(string(got["accounts.conf"]), "operator:") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAClientTakenOffTheListStaysOff(t *testing.T) {
+	f := installed(t)
+	f.replace(allocatorClientCASecret, files{"mine.crt": []byte("mine")})
+	if got := f.run(everything)[allocatorClientCASecret]; len(got) != 1 {
+		t.Errorf("the list became %q", got)
+	}
+	f.remove(allocatorClientSecret)
+	after := f.run(everything)
+	want := files{"mine.crt": []byte("mine"), "allocator-client.default.crt": after[allocatorClientSecret]["tls.crt"]}
+	if diff := cmp.Diff(want, after[allocatorClientCASecret]); diff != "" {
+		t.Errorf("the list with a new client (-want +got):\n%s", diff)
+	}
+}
+
+func TestAUsersCertificateIsLeftAlone(t *testing.T) {
+	f := installed(t)
+	f.replace(allocatorSecret, files{"tls.crt": []byte("mine")})
+	f.remove(allocatorCASecret)
+	f.check(f.deleteGenerated(t.Context(), "system", allocatorSecret))
+	after := f.run(everything)
+	if string(after[allocatorSecret]["tls.crt"]) != "mine" || after[allocatorCASecret] != nil {
+		t.Errorf("the certificate is %q, and clients are told to trust %q", after[allocatorSecret], after[allocatorCASecret])
+	}
+}

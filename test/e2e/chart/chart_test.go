@@ -1,0 +1,246 @@
+//go:build e2e
+
+package chart
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/util/jsonpath"
+	"sigs.k8s.io/yaml"
+
+	"github.com/fleetbus/fleetbus/test/e2e/cluster"
+)
+
+var chart = cluster.Root("deploy/helm/fleetbus")
+
+func template(values string) (string, error) {
+	return cluster.Run(values, cluster.Root("scripts/helm"), "template", "fleetbus", chart, "--namespace", "games", "--kube-version", "1.30.0", "--values", "-")
+}
+
+// render returns the objects by "Kind/name". Built-in kinds must decode with no unknown or repeated field.
+func render(t *testing.T, values string) map[string]*unstructured.Unstructured {
+	t.Helper()
+	text, err := template(values)
+	if err != nil {
+		t.Fatal(err)
+	}
+	strict := serializer.NewCodecFactory(scheme.Scheme, serializer.EnableStrict).UniversalDeserializer()
+	objects := map[string]*unstructured.Unstructured{}
+	for doc := range strings.SplitSeq(text, "\n---\n") {
+		object := &unstructured.Unstructured{}
+		if err := yaml.Unmarshal([]byte(doc), object); err != nil {
+			t.Fatalf("%v in:\n%s", err, doc)
+		}
+		key := object.GetKind() + "/" + object.GetName()
+		if _, _, err := strict.Decode([]byte(doc), nil, nil); err != nil && !runtime.IsNotRegisteredError(err) {
+			t.Errorf("%s: %v", key, err)
+		}
+		objects[key] = object
+	}
+	return objects
+}
+
+// env is the JSONPath of a variable in a workload's container.
+func env(name string) string {
+	return `{.spec.template.spec.containers[0].env[?(@.name=="` + name + `")].value}`
+}
+
+const absent = "(no such object)"
+
+func TestValues(t *testing.T) {
+	type want struct{ object, path, value string }
+	for name, tc := range map[string]struct {
+		values string
+		wants  []want
+	}{
+		"the defaults are Agones's": {`{}`, []want{
+			{"Service/agones-allocator", "{.spec.type} {.spec.ports[*]['name','port','targetPort']}", "LoadBalancer https 443 8443"},
+			{"Service/agones-ping-http-service", "{.spec.type} {.spec.ports[*]['name','port']}", "LoadBalancer http 80"},
+			{"Service/agones-ping-udp-service", "{.spec.ports[*]['name','port','protocol']}", "udp 50000 UDP"},
+			{"Service/agones-controller-service", "{.spec.type}", "ClusterIP"},
+			{"Service/fleetbus-autoscaler", "{.spec.type}", "ClusterIP"},
+			{"Service/agones-controller-metrics-service", "{.spec.ports[0].port}", "8080"},
+			{"Deployment/agones-controller", "{.spec.replicas} " + env("FLEETBUS_INSTALLATION") + " " + env("FLEETBUS_STORE_REPLICAS"), "2 games/fleetbus 3"},
+			{"PodDisruptionBudget/fleetbus-nats-pdb", "{.spec.maxUnavailable}", "1"},
+			{"PodDisruptionBudget/agones-gameserver-safe-to-evict-false", "{.metadata.namespace} {.spec.maxUnavailable}", "default 0%"},
+			{"Secret/allocator-tls", "", absent},
+		}},
+		"each Service has its own settings": {`
+agones:
+  controller: {service: {serviceType: NodePort, nodePort: 30001, externalTrafficPolicy: Local}}
+  autoscaler: {service: {serviceType: LoadBalancer, loadBalancerClass: x.io/lb, ipFamilies: [IPv6], annotations: {internal: true}}}
+  ping:
+    http: {loadBalancerIP: 192.0.2.1, loadBalancerSourceRanges: [10.0.0.0/8]}
+    udp: {loadBalancerIP: 192.0.2.2, loadBalancerSourceRanges: ["2001:db8::/32"], rateLimit: 0}`, []want{
+			{"Service/agones-controller-service", "{.spec.ports[0].nodePort} {.spec.externalTrafficPolicy}", "30001 Local"},
+			{"Service/fleetbus-autoscaler", "{.spec.loadBalancerClass} {.spec.ipFamilies[*]} {.metadata.annotations.internal}", "x.io/lb IPv6 true"},
+			{"Service/agones-ping-http-service", "{.spec.loadBalancerIP} {.spec.loadBalancerSourceRanges[*]}", "192.0.2.1 10.0.0.0/8"},
+			{"Service/agones-ping-udp-service", "{.spec.loadBalancerIP} {.spec.loadBalancerSourceRanges[*]}", "192.0.2.2 2001:db8::/32"},
+			{"Deployment/agones-ping", env("FLEETBUS_PING_UDP_RATE_LIMIT"), "0"},
+			{"Service/agones-allocator", "{.spec.loadBalancerSourceRanges}", ""},
+		}},
+		"the allocator's older spelling": {`
+agones: {allocator: {tlsHosts: [eu.example], http: {port: 9443, loadBalancerIP: 192.0.2.3, loadBalancerSourceRanges: [10.0.0.0/8], annotations: {a: b}}}}`, []want{
+			{"Service/agones-allocator", "{.spec.ports[*].port} {.spec.loadBalancerSourceRanges[*]} {.metadata.annotations.a}", "9443 10.0.0.0/8 b"},
+			{"Job/fleetbus-secrets", env("FLEETBUS_HOOK_ALLOCATOR_HOSTS"), "agones-allocator,agones-allocator.games,agones-allocator.games.svc," +
+				"agones-allocator.games.svc.cluster.local,localhost,127.0.0.1,192.0.2.3,eu.example"},
+		}},
+		"gRPC on a port of its own": {`agones: {allocator: {service: {grpc: {port: 9000, targetPort: 9443}}}}`, []want{
+			{"Service/agones-allocator", "{.spec.ports[*].name} {.spec.ports[*].targetPort}", "https grpc 8443 9443"},
+			{"Deployment/agones-allocator", env("FLEETBUS_ALLOCATOR_ADDRESS") + " " + env("FLEETBUS_ALLOCATOR_GRPC_ADDRESS"), ":8443 :9443"},
+		}},
+		"gRPC alone, without client certificates": {`agones: {allocator: {disableMTLS: true, service: {http: {enabled: false}}}}`, []want{
+			{"Service/agones-allocator", "{.spec.ports[*].name}", "grpc"},
+			{"Deployment/agones-allocator", env("FLEETBUS_ALLOCATOR_DISABLE_REST") + env("FLEETBUS_ALLOCATOR_CLIENT_CA_PATH"), "true"},
+		}},
+		"certificates from the values": {`
+agones:
+  allocator: {generateTLS: false, tlsCert: cert, tlsKey: key, clientCAs: {mm.crt: ca}}
+  controller: {generateTLS: false, tlsCert: cert, tlsKey: key}`, []want{
+			{"Secret/allocator-tls", `{.data.tls\.crt}`, "Y2VydA=="},
+			{"Secret/fleetbus-allocator-client-cas", `{.data.mm\.crt}`, "Y2E="},
+			{"APIService/v1.allocation.agones.dev", "{.spec.caBundle}", "Y2VydA=="},
+			{"Deployment/agones-controller", "{.spec.template.spec.initContainers}", ""},
+			{"Job/fleetbus-secrets", env("FLEETBUS_HOOK_ALLOCATOR_HOSTS"), ""},
+		}},
+		"certificates from cert-manager": {`{certManager: {enabled: true, issuerRef: {name: corp, kind: ClusterIssuer}}}`, []want{
+			{"Certificate/allocator-tls", "{.spec.issuerRef.name} {.spec.ipAddresses[*]}", "corp 127.0.0.1"},
+			{"Certificate/fleetbus-nats-tls", "{.spec.usages[2]}", "client auth"},
+			{"ValidatingWebhookConfiguration/agones-validation-webhook", `{.metadata.annotations.cert-manager\.io/inject-ca-from}`, "games/fleetbus-controller-tls"},
+			{"Issuer/fleetbus-ca", "", absent},
+		}},
+		"an external NATS with its own accounts": {`nats: {external: {url: "tls://bus:4222", credentialsSecret: creds, signerSecret: signer, caSecret: ca}}`, []want{
+			{"StatefulSet/fleetbus-nats", "", absent},
+			{"Deployment/agones-controller", env("FLEETBUS_CONTROLLER_SIDECAR_NATS_URL") + " {.spec.template.spec.volumes[*].secret.secretName}",
+				"tls://bus:4222 creds ca signer fleetbus-controller-tls"},
+			{"Job/fleetbus-secrets", env("FLEETBUS_HOOK_NATS_ACCOUNTS"), "false"},
+		}},
+		"parts switched off": {`agones: {registerApiService: false, ping: {udp: {expose: false}}, crds: {cleanupOnDelete: false}, allocator: {secretAccess: none, pdb: {enabled: false}}}`, []want{
+			{"APIService/v1.allocation.agones.dev", "", absent},
+			{"Deployment/agones-controller", env("FLEETBUS_CONTROLLER_ALLOCATION_API"), "false"},
+			{"Service/agones-ping-udp-service", "", absent},
+			{"Job/fleetbus-delete-agones-resources", "", absent},
+			{"CustomResourceDefinition/fleets.agones.dev", `{.metadata.annotations.helm\.sh/resource-policy}`, "keep"},
+			{"ClusterRole/agones-allocator", "", absent},
+			{"PodDisruptionBudget/agones-allocator-pdb", "", absent},
+		}},
+		"tracing, metrics, images and overrides": {`
+tracing: {endpoint: "http://otel:4317", sampler: traceidratio, samplerArg: 0.1, resourceAttributes: {region: eu west}, headersSecret: otel}
+agones:
+  metrics: {serviceMonitor: {enabled: true}}
+  image: {registry: r.example, tag: v1, sdk: {tag: v2, memoryLimit: 64Mi}, nats: {registry: docker.io/library, name: nats, tag: 2.15.3}}
+  ping: {env: [{name: FLEETBUS_LOG_LEVEL, value: debug}], udp: {ipRateLimit: 1000000}}`, []want{
+			{"Deployment/fleetbus-autoscaler", env("OTEL_TRACES_SAMPLER_ARG") + " " + env("OTEL_RESOURCE_ATTRIBUTES"), "0.1 region=eu%20west"},
+			{"ServiceMonitor/fleetbus", "{.spec.endpoints[0].interval}", "30s"},
+			{"Deployment/agones-controller", env("FLEETBUS_CONTROLLER_SIDECAR_IMAGE"), "r.example/fleetbus-sdk:v2"},
+			{"StatefulSet/fleetbus-nats", "{.spec.template.spec.containers[0].image}", "docker.io/library/nats:2.15.3"},
+			{"Deployment/agones-ping", env("FLEETBUS_LOG_LEVEL") + " " + env("FLEETBUS_PING_UDP_IP_RATE_LIMIT"), "debug 1000000"},
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			objects := render(t, tc.values)
+			for _, want := range tc.wants {
+				got := bytes.NewBufferString(absent)
+				if object := objects[want.object]; object != nil {
+					got.Reset()
+					path := jsonpath.New("").AllowMissingKeys(true)
+					if err := path.Parse(want.path); err != nil {
+						t.Fatal(err)
+					}
+					if err := path.Execute(got, object.Object); err != nil {
+						t.Fatal(err)
+					}
+				}
+				if got.String() != want.value {
+					t.Errorf("%s %s: got %q, want %q", want.object, want.path, got, want.value)
+				}
+			}
+		})
+	}
+}
+
+func TestBadValuesAreNamed(t *testing.T) {
+	for values, want := range map[string]string{
+		`agones: {ping: {udp: {serviceType: Loadbalancer}}}`:                                      "serviceType",
+		`agones: {allocator: {http: {loadBalancerSourceRanges: [10.0.0.1]}}}`:                     "loadBalancerSourceRanges",
+		`agones: {allocator: {http: {serviceType: NodePort}, service: {serviceType: ClusterIP}}}`: "keep one of them",
+		`agones: {allocator: {generateTLS: false}}`:                                               "give its tlsCert and tlsKey",
+		`agones: {image: {registry: us-docker.pkg.dev/agones-images/release}}`:                    "Agones's own registry",
+		`gameservers: {minPort: 9000}`:                                                            "before its start",
+		`nats: {replicas: 2}`:                                                                     "replicas",
+		`nats: {replica: 3}`:                                                                      "replica",
+		`nats: {external: {url: "tls://bus", credentialsSecret: creds}}`:                          "signerSecret",
+	} {
+		if _, err := template(values); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %q", values, err, want)
+		}
+	}
+}
+
+func TestTwoRendersAreIdentical(t *testing.T) {
+	first, err := template("{}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if second, _ := template("{}"); first != second {
+		t.Error("they differ")
+	}
+}
+
+func TestNATSSyncsEveryWrite(t *testing.T) {
+	small, err := os.ReadFile(chart + "/values-small.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, values := range []string{"{}", string(small)} {
+		config, _, _ := unstructured.NestedString(render(t, values)["ConfigMap/fleetbus-nats"].Object, "data", "nats.conf")
+		if !strings.Contains(config, `sync_interval: "always"`) {
+			t.Errorf("nats.conf:\n%s", config)
+		}
+	}
+}
+
+// kubectl apply copies an object into an annotation, which may hold 256 KiB.
+func TestEveryObjectFitsKubectlApply(t *testing.T) {
+	for name, object := range render(t, "{}") {
+		if text, _ := json.Marshal(object); len(text) > 200<<10 {
+			t.Errorf("%s has %d bytes", name, len(text))
+		}
+	}
+}
+
+// A program ignores a variable that it does not know, so a misspelt one would pass every other test.
+func TestProgramsKnowTheirSettings(t *testing.T) {
+	objects := render(t, `agones: {allocator: {copyClientTLS: true, service: {grpc: {port: 9000, targetPort: 9443}}}, ping: {region: eu, fleets: [a]}}`)
+	for object, command := range map[string][]string{
+		"Deployment/agones-controller":         {"fleetbus-controller"},
+		"Deployment/agones-allocator":          {"fleetbus-allocator"},
+		"Deployment/fleetbus-autoscaler":       {"fleetbus-autoscaler"},
+		"Deployment/agones-ping":               {"fleetbus-ping"},
+		"Job/fleetbus-secrets":                 {"fleetbus-hook", "secrets"},
+		"Job/fleetbus-delete-agones-resources": {"fleetbus-hook", "cleanup"},
+	} {
+		help, err := cluster.Run("", "go", slices.Concat([]string{"run", cluster.Root("cmd/" + command[0])}, command[1:], []string{"--help"})...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		containers, _, _ := unstructured.NestedSlice(objects[object].Object, "spec", "template", "spec", "containers")
+		text, _ := json.Marshal(containers[0])
+		for _, name := range regexp.MustCompile(`FLEETBUS_\w+`).FindAllString(string(text), -1) {
+			if !regexp.MustCompile(name + `\b`).MatchString(help) {
+				t.Errorf("%s sets %s, which %v does not read", object, name, command)
+			}
+		}
+	}
+}
