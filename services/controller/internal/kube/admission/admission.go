@@ -158,18 +158,23 @@ func (w *Webhooks) validate(ctx context.Context, r request) error {
 	if r.object == nil || r.old != nil && onlyHousekeeping(r.object, r.old) {
 		return nil
 	}
-	errs := resource.Validate(r.object, r.old, time.Now())
-	switch object := r.object.(type) {
+	return Validate(r.object, r.old, w.Ranges)
+}
+
+// Validate checks a defaulted object as the bus would, and its ports against this cluster's ranges.
+func Validate(object, old resource.Object, ranges portpool.Ranges) error {
+	errs := resource.Validate(object, old, time.Now())
+	switch object := object.(type) {
 	case *agonesv1.GameServer:
-		if r.old == nil {
-			errs = append(errs, w.Ranges.Validate(object.Spec.Ports, field.NewPath("spec", "ports"))...)
+		if old == nil {
+			errs = append(errs, ranges.Validate(object.Spec.Ports, field.NewPath("spec", "ports"))...)
 		}
 	case *agonesv1.GameServerSet:
-		errs = append(errs, w.Ranges.Validate(object.Spec.Template.Spec.Ports, templatePorts)...)
+		errs = append(errs, ranges.Validate(object.Spec.Template.Spec.Ports, templatePorts)...)
 	case *agonesv1.Fleet:
-		errs = append(errs, w.Ranges.Validate(object.Spec.Template.Spec.Ports, templatePorts)...)
+		errs = append(errs, ranges.Validate(object.Spec.Template.Spec.Ports, templatePorts)...)
 	}
-	return resource.Invalid(r.object, errs)
+	return resource.Invalid(object, errs)
 }
 
 var templatePorts = field.NewPath("spec", "template", "spec", "ports")

@@ -77,13 +77,14 @@ func (b Base) differs(other Base, kind, key string) bool {
 // Matches reports whether a server's editable fields are those of the base.
 func (b Base) Matches(gs *agonesv1.GameServer) bool { return maps.Equal(b, BaseOf(gs)) }
 
-func (b Base) encode(revision uint64) string {
+// encode includes the resource's generation, so that no two writes leave the same text.
+func (b Base) encode(revision uint64, generation int64) string {
 	fields := make([]string, 0, len(b))
 	for name, value := range b {
 		fields = append(fields, base64.RawURLEncoding.EncodeToString(append(name[:], value[:]...)))
 	}
 	slices.Sort(fields)
-	return fmt.Sprintf("%d.%s", revision, strings.Join(fields, ""))
+	return fmt.Sprintf("%d-%d.%s", revision, generation, strings.Join(fields, ""))
 }
 
 // LastWritten returns what the mirror last wrote to a resource, and the record's revision at that time.
@@ -91,6 +92,7 @@ func (b Base) encode(revision uint64) string {
 func LastWritten(resource *agonesv1.GameServer) (Base, uint64) {
 	const pair = 2 * len(digest{})
 	head, tail, _ := strings.Cut(resource.Annotations[Written], ".")
+	head, _, _ = strings.Cut(head, "-")
 	revision, err := strconv.ParseUint(head, 10, 64)
 	if err != nil {
 		return nil, 0

@@ -25,7 +25,7 @@ func Render(resource, record *agonesv1.GameServer, revision uint64) (*agonesv1.G
 	if base, _ := LastWritten(resource); base.Matches(want) && equality.Semantic.DeepEqual(want, resource) {
 		return resource, false
 	}
-	want.Annotations[Written] = BaseOf(want).encode(revision)
+	want.Annotations[Written] = BaseOf(want).encode(revision, resource.Generation)
 	return want, true
 }
 

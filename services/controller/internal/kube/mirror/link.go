@@ -59,13 +59,12 @@ func OwnedBy(kind, name string, uid types.UID) []metav1.OwnerReference {
 	}}
 }
 
-// RecordMeta returns the metadata of a new record for a resource. Owners and finalizers are the caller's to add.
-func RecordMeta(resource metav1.Object) metav1.ObjectMeta {
-	return metav1.ObjectMeta{
-		Namespace: resource.GetNamespace(), Name: resource.GetName(), UID: UIDOf(resource),
-		CreationTimestamp: resource.GetCreationTimestamp(), Generation: resource.GetGeneration(),
-		Labels: maps.Clone(resource.GetLabels()), Annotations: Annotations(resource, nil),
-	}
+// ToRecord turns a resource into a new record, in place. Owners and finalizers are the caller's to add.
+func ToRecord(resource metav1.Object) {
+	resource.SetUID(UIDOf(resource))
+	resource.SetAnnotations(Annotations(resource, nil))
+	resource.SetOwnerReferences(nil)
+	resource.SetFinalizers(nil)
 }
 
 // ResourceMeta returns the metadata of a new resource for a record. Owners and finalizers are the caller's to add.

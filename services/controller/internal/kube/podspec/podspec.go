@@ -37,6 +37,8 @@ type Server struct {
 	ResourceUID types.UID
 	// Credentials let the sidecar reach this server's record.
 	Credentials string
+	// BusCA holds the PEM certificates that vouch for the bus.
+	BusCA string
 }
 
 // Build returns a server's Pod. It changes none of its arguments.

@@ -24,8 +24,6 @@ type Sidecar struct {
 	PullPolicy corev1.PullPolicy
 	Resources  corev1.ResourceRequirements
 	BusURL     string
-	// BusCA holds the PEM certificates that vouch for the bus.
-	BusCA string
 }
 
 // ParseResources reads requests and limits from JSON. A zero quantity stands for none, as in Agones's Helm values.
@@ -55,7 +53,7 @@ func (c Sidecar) container(s Server) corev1.Container {
 		{Name: "FLEETBUS_RESOURCE_UID", Value: string(s.ResourceUID)},
 		{Name: "FLEETBUS_NATS_URL", Value: c.BusURL},
 	}
-	for _, v := range []corev1.EnvVar{{Name: "FLEETBUS_NATS_CA", Value: c.BusCA}, {Name: "FLEETBUS_NATS_CREDS", Value: s.Credentials}} {
+	for _, v := range []corev1.EnvVar{{Name: "FLEETBUS_NATS_CA", Value: s.BusCA}, {Name: "FLEETBUS_NATS_CREDS", Value: s.Credentials}} {
 		if v.Value != "" {
 			env = append(env, v)
 		}

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -33,18 +34,36 @@ const (
 
 // Provisioner only creates. What exists under the same name is its owner's, and stays as it is.
 type Provisioner struct {
-	client         client.Writer
-	log            *slog.Logger
-	serviceAccount string
-	clientCertDir  string
+	client client.Writer
+	log    *slog.Logger
+	Options
 
 	done    *cache.Expiring
 	running singleflight.Group
 }
 
-// New returns a provisioner. With an empty clientCertDir it makes no Secret.
-func New(c client.Writer, log *slog.Logger, serviceAccount, clientCertDir string) *Provisioner {
-	return &Provisioner{client: c, log: log, serviceAccount: serviceAccount, clientCertDir: clientCertDir, done: cache.NewExpiring()}
+// Options say what to create.
+type Options struct {
+	ServiceAccount string
+	// ClientCertDir holds the allocator's client certificate. Without it, no Secret is made.
+	ClientCertDir string
+	// Release is the Helm release, as <namespace>/<name>, if there is one.
+	Release string
+}
+
+// New returns a provisioner.
+func New(c client.Writer, log *slog.Logger, options Options) *Provisioner {
+	return &Provisioner{client: c, log: log, Options: options, done: cache.NewExpiring()}
+}
+
+// mark lets the uninstall find an object, and Helm adopt it if the namespace is later listed in the values.
+func (p *Provisioner) mark(object client.Object) {
+	labels := map[string]string{"fleetbus.dev/on-demand": "true"}
+	if namespace, name, ok := strings.Cut(p.Release, "/"); ok {
+		labels["app.kubernetes.io/managed-by"] = "Helm"
+		object.SetAnnotations(map[string]string{"meta.helm.sh/release-namespace": namespace, "meta.helm.sh/release-name": name})
+	}
+	object.SetLabels(labels)
 }
 
 // Ensure creates what the namespace lacks. It returns only errors that are worth another try:
@@ -56,7 +75,7 @@ func (p *Provisioner) Ensure(ctx context.Context, namespace string) error {
 		}
 		for _, object := range p.objects(ctx) {
 			object.SetNamespace(namespace)
-			object.SetLabels(map[string]string{"app.kubernetes.io/managed-by": "fleetbus-controller"})
+			p.mark(object)
 			switch err := client.IgnoreAlreadyExists(p.client.Create(ctx, object)); {
 			case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
 				return nil, err
@@ -77,17 +96,17 @@ func (p *Provisioner) Forget(namespace string) { p.done.Delete(namespace) }
 
 func (p *Provisioner) objects(ctx context.Context) []client.Object {
 	objects := []client.Object{
-		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: p.serviceAccount}},
+		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: p.ServiceAccount}},
 		&policyv1.PodDisruptionBudget{ObjectMeta: metav1.ObjectMeta{Name: budgetName}, Spec: policyv1.PodDisruptionBudgetSpec{
 			MaxUnavailable: new(intstr.FromString("0%")),
 			Selector:       &metav1.LabelSelector{MatchLabels: map[string]string{agonesv1.SafeToEvictLabel: "false"}},
 		}},
 	}
-	if p.clientCertDir == "" {
+	if p.ClientCertDir == "" {
 		return objects
 	}
-	certificate, certErr := os.ReadFile(filepath.Join(p.clientCertDir, corev1.TLSCertKey))
-	key, keyErr := os.ReadFile(filepath.Join(p.clientCertDir, corev1.TLSPrivateKeyKey))
+	certificate, certErr := os.ReadFile(filepath.Join(p.ClientCertDir, corev1.TLSCertKey))
+	key, keyErr := os.ReadFile(filepath.Join(p.ClientCertDir, corev1.TLSPrivateKeyKey))
 	if err := errors.Join(certErr, keyErr); err != nil {
 		p.log.WarnContext(ctx, "the allocator's client certificate cannot be read, so a game namespace does not get it", "error", err)
 		return objects

@@ -18,8 +18,10 @@ type Outcome int
 const (
 	// Fine changes nothing.
 	Fine Outcome = iota
-	// Waiting is a Pod that waits for a node, an image or the like. It is reported, never ended.
-	Waiting
+	// Pending is a Pod that is on its way.
+	Pending
+	// Blocked is a Pod that cannot get a node, an image or the like. It is reported, never ended.
+	Blocked
 	// Failed makes the server Unhealthy.
 	Failed
 	// Finished shuts the server down.
@@ -58,7 +60,10 @@ func OfPod(gs *agonesv1.GameServer, pod *corev1.Pod) Verdict {
 	case pod.Status.Phase == corev1.PodSucceeded:
 		return Verdict{Finished, "Exited", "The Pod completed"}
 	case starting(gs) && (game == nil || game.State.Running == nil && game.RestartCount == 0):
-		return Verdict{Waiting, "PodPending", waitsFor(pod)}
+		if cause := obstacle(pod); cause != "" {
+			return Verdict{Blocked, "PodBlocked", cause}
+		}
+		return Verdict{Pending, "PodPending", "The Pod waits for a node, its images, its volumes or its init containers"}
 	}
 	return Verdict{}
 }
@@ -114,8 +119,8 @@ func failedInit(pod *corev1.Pod) string {
 	return ""
 }
 
-// waitsFor words the cause so that it holds still while Kubernetes retries: each new text is a write.
-func waitsFor(pod *corev1.Pod) string {
+// obstacle words the cause so that it holds still while Kubernetes retries: each new text is a write.
+func obstacle(pod *corev1.Pod) string {
 	if pod.Spec.NodeName == "" {
 		for _, condition := range pod.Status.Conditions {
 			if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
@@ -123,7 +128,7 @@ func waitsFor(pod *corev1.Pod) string {
 				return join("The Pod waits for a node", cause)
 			}
 		}
-		return "The Pod waits for a node"
+		return ""
 	}
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		if waiting := status.State.Waiting; waiting != nil {
@@ -138,7 +143,7 @@ func waitsFor(pod *corev1.Pod) string {
 			}
 		}
 	}
-	return "The Pod waits for its images, volumes or init containers"
+	return ""
 }
 
 func join(parts ...string) string {

@@ -72,15 +72,15 @@ func TestOfPod(t *testing.T) {
 		"a terminating Pod is no longer offered":        {"Ready", runningPod(deleted), Failed, "deleted"},
 		"a match may use the grace period":              {"Allocated", runningPod(deleted), Fine, ""},
 		"a match ends with its deleted Pod's game":      {"Allocated", runningPod(deleted, exited(0, 0)), Failed, "deleted"},
-		"an image that cannot be pulled is waited for":  {"Scheduled", runningPod(waiting("ImagePullBackOff")), Waiting, "game:1"},
-		"a slow pull is waited for":                     {"Scheduled", runningPod(waiting("PodInitializing")), Waiting, "images"},
+		"an image that cannot be pulled is waited for":  {"Scheduled", runningPod(waiting("ImagePullBackOff")), Blocked, "game:1"},
+		"a slow pull is waited for":                     {"Scheduled", runningPod(waiting("PodInitializing")), Pending, "images"},
 		"a lagging status does not stall a Ready game":  {"Ready", runningPod(waiting("PodInitializing")), Fine, ""},
 		"an eviction names its cause": {"Allocated", runningPod(exited(0, 0), func(p *corev1.Pod) {
 			p.Status.Phase, p.Status.Reason, p.Status.Message = corev1.PodFailed, "Evicted", "out of disk"
 		}), Failed, "Evicted: out of disk"},
 		"a full cluster is waited for": {"Starting", &corev1.Pod{Status: corev1.PodStatus{Conditions: []corev1.PodCondition{
 			{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Message: "no free ports"},
-		}}}, Waiting, "no free ports"},
+		}}}, Blocked, "no free ports"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			gs := &agonesv1.GameServer{

@@ -1,0 +1,246 @@
+// Package apiregistry carries out the bus's apply, scale and delete through the API server,
+// so that kubectl and GitOps tools agree with the bus.
+package apiregistry
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"reflect"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetbus/fleetbus/internal/resource"
+	"github.com/fleetbus/fleetbus/internal/store"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/admission"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/specs"
+	"github.com/fleetbus/fleetbus/services/controller/internal/registry"
+)
+
+// Registry implements registry.Registry. A GameServer that exists is true on the bus, so it is changed and deleted there.
+type Registry struct {
+	API    *cluster.Client
+	Store  *store.Store
+	Stored *registry.Stored
+	Specs  *specs.Syncer
+	Ranges portpool.Ranges
+}
+
+// Apply replaces the spec, and adds labels and annotations to those there: Helm and others keep their own among them.
+func (r *Registry) Apply(ctx context.Context, applied resource.Object, req registry.Request) (resource.Object, error) {
+	kind, key := resource.Of(applied), store.KeyOf(applied)
+	for {
+		if kind == resource.GameServer && key.Name != "" {
+			switch record, err := r.Store.GameServers.Read(ctx, key); {
+			case err == nil:
+				if req.IfUID == "" {
+					req.IfUID = string(record.Object.UID)
+				}
+				return r.Stored.Apply(ctx, applied, req)
+			case !apierrors.IsNotFound(err) || req.Conditional():
+				return nil, err
+			}
+		}
+		live, err := r.find(ctx, kind, key, req)
+		if err != nil && (!apierrors.IsNotFound(err) || req.Conditional()) {
+			return nil, err
+		}
+		if live != nil && live.GetDeletionTimestamp() != nil {
+			return nil, registry.Conflict(live, "it is being deleted")
+		}
+		if kind == resource.GameServer && live != nil {
+			if _, err := r.result(ctx, live, registry.Request{}); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		written, err := r.write(ctx, applied, live, req)
+		if err == nil {
+			return r.result(ctx, written, req)
+		}
+		if !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) {
+			return nil, unavailable(err)
+		}
+	}
+}
+
+// write creates a resource, or updates the live one.
+func (r *Registry) write(ctx context.Context, applied, live resource.Object, req registry.Request) (resource.Object, error) {
+	next := resource.Of(applied).New()
+	if live != nil {
+		next = live.DeepCopyObject().(resource.Object)
+	} else {
+		next.SetNamespace(applied.GetNamespace())
+		next.SetName(applied.GetName())
+		next.SetGenerateName(applied.GetGenerateName())
+	}
+	applied = applied.DeepCopyObject().(resource.Object)
+	reflect.ValueOf(next).Elem().FieldByName("Spec").Set(reflect.ValueOf(applied).Elem().FieldByName("Spec"))
+	next.SetLabels(overlay(next.GetLabels(), applied.GetLabels()))
+	next.SetAnnotations(overlay(next.GetAnnotations(), mirror.Annotations(applied, nil)))
+	switch next := next.(type) {
+	case *agonesv1.Fleet:
+		if old, _ := live.(*agonesv1.Fleet); next.Spec.Replicas == nil {
+			next.Spec.Replicas = new(old.DesiredReplicas())
+		}
+	case *agonesv1.GameServer:
+		next.Finalizers = []string{agonesv1.FinalizerName}
+		// Only a server that runs elsewhere can truly be in some state already.
+		if _, elsewhere := next.DevAddress(); elsewhere {
+			next.Status = applied.(*agonesv1.GameServer).Status
+		}
+	}
+	next.Default()
+	// The webhooks let the controller's own writes of servers and sets pass.
+	if err := admission.Validate(next, live, r.Ranges); err != nil {
+		return nil, err
+	}
+	if live == nil {
+		return next, r.writer(req).Create(ctx, next)
+	}
+	return next, r.writer(req).Update(ctx, next)
+}
+
+// Scale changes only spec.replicas.
+func (r *Registry) Scale(ctx context.Context, key store.Key, replicas int32, req registry.Request) (*agonesv1.Fleet, error) {
+	for {
+		live, err := r.find(ctx, resource.Fleet, key, req)
+		if err != nil {
+			return nil, err
+		}
+		if live.GetDeletionTimestamp() != nil {
+			return nil, registry.Conflict(live, "it is being deleted")
+		}
+		// The generation, unlike the resource version, lets the status be written meanwhile.
+		patch, err := json.Marshal([]map[string]any{
+			{"op": "test", "path": "/metadata/uid", "value": live.GetUID()},
+			{"op": "test", "path": "/metadata/generation", "value": live.GetGeneration()},
+			{"op": "add", "path": "/spec/replicas", "value": replicas},
+		})
+		if err != nil {
+			return nil, err
+		}
+		scaled := live.DeepCopyObject().(*agonesv1.Fleet)
+		if err := r.writer(req).Patch(ctx, scaled, client.RawPatch(types.JSONPatchType, patch)); err != nil {
+			// A failed test has no error of its own kind.
+			if now, _ := cluster.Find[agonesv1.Fleet](ctx, r.API, key); now != nil && (now.UID != live.GetUID() || now.Generation != live.GetGeneration()) {
+				continue
+			}
+			return nil, unavailable(err)
+		}
+		record, err := r.result(ctx, scaled, req)
+		fleet, _ := record.(*agonesv1.Fleet)
+		return fleet, err
+	}
+}
+
+// Delete deletes in the background, as kubectl does.
+func (r *Registry) Delete(ctx context.Context, kind *resource.Kind, key store.Key, req registry.Request) (resource.Object, error) {
+	if kind == resource.GameServer {
+		return r.Stored.Delete(ctx, kind, key, req)
+	}
+	live, err := r.find(ctx, kind, key, req)
+	if err != nil {
+		return nil, err
+	}
+	record, err := r.Stored.Get(ctx, kind, key)
+	if apierrors.IsNotFound(err) {
+		record, err = asRecord(live), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := r.writer(req).Delete(ctx, live, client.Preconditions{UID: new(live.GetUID())}); err != nil {
+		return nil, unavailable(err)
+	}
+	record = record.DeepCopyObject().(resource.Object)
+	record.SetDeletionTimestamp(new(metav1.Now()))
+	if req.DryRun {
+		return record, nil
+	}
+	return record, unavailable(r.Specs.Pull(ctx, kind, key))
+}
+
+// find returns a resource, once its record has met the request's conditions.
+func (r *Registry) find(ctx context.Context, kind *resource.Kind, key store.Key, req registry.Request) (resource.Object, error) {
+	if key.Name == "" {
+		return nil, apierrors.NewNotFound(kind.GroupResource(), "")
+	}
+	live := kind.New()
+	if err := r.API.Get(ctx, key, live); err != nil {
+		return nil, unavailable(err)
+	}
+	if req.IfRevision == 0 {
+		return live, req.Check(asRecord(live))
+	}
+	// A change that kubectl has just made counts as a revision.
+	record, err := r.result(ctx, live, registry.Request{})
+	if err != nil {
+		return nil, err
+	}
+	return live, req.Check(record)
+}
+
+// result returns the record of a resource that was just read or written.
+func (r *Registry) result(ctx context.Context, written resource.Object, req registry.Request) (resource.Object, error) {
+	kind, key := resource.Of(written), store.KeyOf(written)
+	if req.DryRun {
+		return asRecord(written), nil
+	}
+	var err error
+	if kind == resource.GameServer {
+		// Only the leader makes a server's record.
+		err = wait.PollUntilContextCancel(ctx, 5*time.Millisecond, true, func(context.Context) (bool, error) {
+			record := r.Store.GameServers.Get(key)
+			return record != nil && mirror.Linked(written, record.Object), nil
+		})
+	} else {
+		err = r.Specs.Pull(ctx, kind, key)
+	}
+	if err != nil {
+		return nil, apierrors.NewTimeoutError("the resource is in Kubernetes, and has yet to reach the bus: "+err.Error(), 1)
+	}
+	return r.Stored.Get(ctx, kind, key)
+}
+
+func asRecord(live resource.Object) resource.Object {
+	record := live.DeepCopyObject().(resource.Object)
+	mirror.ToRecord(record)
+	record.SetManagedFields(nil)
+	record.SetResourceVersion("")
+	record.GetObjectKind().SetGroupVersionKind(resource.Of(live).GVK)
+	return record
+}
+
+func (r *Registry) writer(req registry.Request) client.Writer {
+	if req.DryRun {
+		return client.NewDryRunClient(r.API.Client)
+	}
+	return r.API
+}
+
+// unavailable gives a status to a failure that has none, such as a refused connection.
+func unavailable(err error) error {
+	if status := apierrors.APIStatus(nil); err == nil || errors.As(err, &status) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return apierrors.NewServiceUnavailable("the Kubernetes API server cannot be reached: " + err.Error())
+}
+
+func overlay(base, top map[string]string) map[string]string {
+	if base == nil {
+		return top
+	}
+	maps.Copy(base, top)
+	return base
+}

@@ -1,0 +1,151 @@
+// Package servers runs each GameServer record as a resource and a Pod, and keeps the three in step.
+//
+// A record is claimed before its resource is made, and removed only after its Pod and resource are gone. So a
+// resource without a record is new or has outlived the bus's data: it is given a record, never deleted.
+package servers
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetbus/fleetbus/internal/queue"
+	"github.com/fleetbus/fleetbus/internal/store"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/announce"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/podspec"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/provision"
+)
+
+const (
+	podWorkers    = 32
+	mirrorWorkers = 16
+)
+
+type server = agonesv1.GameServer
+
+// Options are what a runtime is made of.
+type Options struct {
+	API   *cluster.Client
+	Store *store.Store
+	Log   *slog.Logger
+
+	Pods podspec.Builder
+	// Credentials returns what a server's sidecar connects to the bus with, and the authorities that it trusts.
+	Credentials func(key store.Key) (credentials, ca string, err error)
+	Ranges      portpool.Ranges
+	Namespaces  *provision.Provisioner
+	// NodeGrace is how long a node's change must last before servers follow it.
+	NodeGrace time.Duration
+	// MirrorRate limits the mirror's writes.
+	MirrorRate *rate.Limiter
+}
+
+// Runtime serves one term of leadership.
+type Runtime struct {
+	Options
+	cache   *cluster.Cache
+	events  *announce.Announcer
+	ports   *portpool.Pool
+	pods    *queue.Queue
+	mirror  *queue.Queue
+	backlog backlog
+	// perNamespace counts resources. Only their watcher touches it.
+	perNamespace map[string]int
+	// memories holds a *memory for each key, and removed, the UID of each record that was seen to be deleted.
+	memories, removed sync.Map
+}
+
+// New returns a runtime.
+func New(options Options, cache *cluster.Cache) *Runtime {
+	return &Runtime{
+		Options: options, cache: cache, ports: portpool.New(options.Ranges), perNamespace: map[string]int{},
+		pods: queue.New("run server", 0, options.Log), mirror: queue.New("mirror server", 0, options.Log),
+	}
+}
+
+// Run works until ctx ends. Call AdoptAll first, or ports that are in use could be picked.
+func (r *Runtime) Run(ctx context.Context, events *announce.Announcer) error {
+	r.events = events
+	defer r.Store.GameServers.Watch(r.recordChanged)()
+	if err := errors.Join(
+		cluster.Watch(ctx, r.cache, r.resourceChanged),
+		cluster.Watch(ctx, r.cache, func(before, after *corev1.Pod) { r.pods.Add(store.KeyOf(either(after, before)), "") }),
+		cluster.Watch(ctx, r.cache, func(before, after *corev1.Node) { r.nodeChanged(ctx, before, after) }),
+	); err != nil {
+		return err
+	}
+	var running sync.WaitGroup
+	running.Go(func() { r.mirror.Run(ctx, mirrorWorkers, r.mirrorPass) })
+	r.pods.Run(ctx, podWorkers, r.pass)
+	running.Wait()
+	return nil
+}
+
+func either[T any](first, second *T) *T {
+	if first != nil {
+		return first
+	}
+	return second
+}
+
+func (r *Runtime) recordChanged(change store.Change[*server]) {
+	key := change.Latest().Key()
+	if change.New == nil {
+		if change.Tombstone != nil {
+			r.removed.Store(key, change.Old.Object.UID)
+		}
+		r.ports.Release(key.String())
+		r.pods.Add(key, "")
+		return
+	}
+	gs := change.New.Object
+	moved := change.Old == nil || change.Old.Object.Status.State != gs.Status.State || change.Old.Object.IsBeingDeleted() != gs.IsBeingDeleted()
+	if change.Old == nil || !slices.EqualFunc(change.Old.Object.Spec.Ports, gs.Spec.Ports, func(a, b agonesv1.GameServerPort) bool { return a.HostPort == b.HostPort }) {
+		r.ports.Hold(key.String(), gs.Spec.Ports)
+	}
+	if moved {
+		r.pods.Add(key, change.New.Trace)
+	}
+	r.backlog.add(key, time.Now())
+	r.mirror.AddAfter(key, mirrorDelay(gs, moved))
+}
+
+func (r *Runtime) resourceChanged(before, after *server) {
+	key := store.KeyOf(either(after, before))
+	r.pods.Add(key, "")
+	if before == nil {
+		r.perNamespace[key.Namespace]++
+	}
+	if after != nil {
+		r.mirror.AddAfter(key, transitDelay)
+	} else if r.perNamespace[key.Namespace]--; r.perNamespace[key.Namespace] == 0 {
+		// A namespace that loses its last server may be on its way out, and come back bare.
+		delete(r.perNamespace, key.Namespace)
+		r.Namespaces.Forget(key.Namespace)
+	}
+}
+
+func (r *Runtime) nodeChanged(ctx context.Context, before, after *corev1.Node) {
+	if after == nil || before != nil && equality.Semantic.DeepEqual(before.Spec, after.Spec) && slices.Equal(before.Status.Addresses, after.Status.Addresses) &&
+		slices.EqualFunc(before.Status.Conditions, after.Status.Conditions, func(a, b corev1.NodeCondition) bool { return a.Status == b.Status }) {
+		return
+	}
+	var pods corev1.PodList
+	if err := r.cache.List(ctx, &pods, client.MatchingFields{cluster.ByNode: after.Name}); err != nil {
+		return // The cache has stopped.
+	}
+	for i := range pods.Items {
+		r.pods.Add(store.KeyOf(&pods.Items[i]), "")
+	}
+}

@@ -1,0 +1,90 @@
+package specs
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetbus/fleetbus/internal/resource"
+	"github.com/fleetbus/fleetbus/internal/store"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
+	multiclusterv1 "github.com/fleetbus/fleetbus/pkg/api/multicluster/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
+)
+
+type (
+	fleet      = agonesv1.Fleet
+	set        = agonesv1.GameServerSet
+	autoscaler = autoscalingv1.FleetAutoscaler
+	policy     = multiclusterv1.GameServerAllocationPolicy
+)
+
+// Syncer is the part that every replica has.
+type Syncer struct {
+	api   *cluster.Client
+	store *store.Store
+	log   *slog.Logger
+
+	fleets      *kind[fleet, *fleet]
+	sets        *kind[set, *set]
+	autoscalers *kind[autoscaler, *autoscaler]
+	policies    *kind[policy, *policy]
+
+	// retired holds, by key, the record UID of each set that its Fleet was seen to delete, until its resource is gone.
+	retired sync.Map
+}
+
+// New returns a syncer.
+func New(api *cluster.Client, st *store.Store, log *slog.Logger) *Syncer {
+	s := &Syncer{api: api, store: st, log: log}
+	s.fleets = &kind[fleet, *fleet]{
+		api: api, store: st, table: st.Fleets, end: s.endFleet,
+		copySpec: func(from, to *fleet) {
+			// A resource that was stored without admission may lack a size.
+			kept := to.DesiredReplicas()
+			if to.Spec = from.Spec; to.Spec.Replicas == nil {
+				to.Spec.Replicas = &kept
+			}
+		},
+		status: func(f *fleet) (any, []metav1.Condition) { return &f.Status, f.Status.Conditions },
+	}
+	s.sets = &kind[set, *set]{
+		api: api, store: st, table: st.GameServerSets, own: s.ownSet, end: s.endSet,
+		copySpec: func(from, to *set) { to.Spec = from.Spec },
+		status:   func(s *set) (any, []metav1.Condition) { return &s.Status, s.Status.Conditions },
+	}
+	s.autoscalers = &kind[autoscaler, *autoscaler]{
+		api: api, store: st, table: st.FleetAutoscalers, end: removeFrom(st.FleetAutoscalers),
+		copySpec: func(from, to *autoscaler) { to.Spec = from.Spec },
+		status:   func(a *autoscaler) (any, []metav1.Condition) { return &a.Status, a.Status.Conditions },
+	}
+	s.policies = &kind[policy, *policy]{
+		api: api, store: st, table: st.Policies, end: removeFrom(st.Policies),
+		copySpec: func(from, to *policy) { to.Spec = from.Spec },
+	}
+	return s
+}
+
+// Pull makes the record of a Fleet, a user's set, an autoscaler or a policy agree with the API server now.
+func (s *Syncer) Pull(ctx context.Context, kind *resource.Kind, key store.Key) error {
+	return map[*resource.Kind]func(context.Context, store.Key) error{
+		resource.Fleet: s.fleets.pull, resource.GameServerSet: s.sets.pull,
+		resource.FleetAutoscaler: s.autoscalers.pull, resource.Policy: s.policies.pull,
+	}[kind](ctx, key)
+}
+
+// removeFrom returns a function that deletes a record, but not another that has taken its name.
+func removeFrom[T store.Object](table *store.Table[T]) func(context.Context, *store.Record[T]) error {
+	return func(ctx context.Context, record *store.Record[T]) error {
+		_, err := table.Remove(ctx, record.Key(), func(current T) error {
+			if current.GetUID() != record.Object.GetUID() {
+				return cluster.ErrBehind
+			}
+			return nil
+		})
+		return err
+	}
+}
