@@ -86,10 +86,6 @@ func (s *Store) follow(ctx context.Context) error {
 		if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 			continue
 		}
-		// Deletions from that long ago may have been purged unseen. This is judged before the progress made since.
-		if live && s.Lag() > found.grace*3/4 {
-			return errReload
-		}
 		behind := !live || !s.view.reached("", owed.head.seq)
 		if err == nil && !behind {
 			if s.view.reached("", head.seq) {

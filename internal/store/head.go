@@ -64,7 +64,9 @@ func (s *Store) pollHeads() {
 		gone := errors.Is(request.err, jetstream.ErrStreamNotFound)
 		// A head behind the view is an older copy of the stream, put back.
 		replaced := request.err == nil && (request.head.epoch != before.epoch || request.head.seq < position)
-		if before.live && before == s.view.state() && (gone || replaced) {
+		// Deletions from that long ago may have been purged unseen.
+		away := request.err == nil && s.Lag() > s.opened.Load().grace*3/4
+		if before.live && before == s.view.state() && (gone || replaced || away) {
 			s.view.invalidate()
 		}
 		close(request.done)

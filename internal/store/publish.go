@@ -101,7 +101,7 @@ func (s *Store) publish(ctx context.Context, w *write) (uint64, error) {
 		switch {
 		case err == nil && refusal == nil:
 			return seq, nil
-		case errors.Is(err, nats.ErrNoResponders), errors.Is(err, nats.ErrReconnectBufExceeded), errors.Is(err, nats.ErrConnectionClosed):
+		case errors.Is(err, nats.ErrNoResponders), errors.Is(err, nats.ErrReconnectBufExceeded), errors.Is(err, nats.ErrConnectionClosed), errors.Is(err, errNotSent):
 		case err != nil:
 			maybeStored = true
 		case refusal.ErrorCode == codeWriteInFlight && maybeStored, isPassing(refusal):
@@ -134,16 +134,29 @@ func isPassing(refusal *jetstream.APIError) bool {
 	return refusal.Code == http.StatusTooManyRequests || refusal.ErrorCode == codeNotLeader || refusal.ErrorCode == codeBatchBroken
 }
 
-// send makes one attempt. The object's message is last in a batch, so the acknowledged sequence is its own.
+// messages puts the object's message last, so the acknowledged sequence is its own.
+func (w *write) messages() []*nats.Msg { return append(w.batch[:len(w.batch):len(w.batch)], w.msg) }
+
+// send makes one attempt.
 func (s *Store) send(ctx context.Context, w *write) (uint64, *jetstream.APIError, error) {
-	if len(w.batch) > 0 {
+	if len(w.batch) > 0 && s.options.Replicas <= 1 {
+		return s.sendInGroup(ctx, w)
+	}
+	return s.sendMessages(ctx, w.messages())
+}
+
+// sendMessages stores one message, or several as an atomic batch, and returns the sequence of the last.
+func (s *Store) sendMessages(ctx context.Context, msgs []*nats.Msg) (uint64, *jetstream.APIError, error) {
+	last := msgs[len(msgs)-1]
+	if len(msgs) > 1 {
 		id := s.writer + strconv.FormatUint(s.writes.Add(1), 36)
-		for i, msg := range append(w.batch, w.msg) {
+		for i, msg := range msgs {
 			msg.Header.Set("Nats-Batch-Id", id)
 			msg.Header.Set("Nats-Batch-Sequence", strconv.Itoa(i+1))
+			msg.Header.Del("Nats-Batch-Commit")
 		}
-		w.msg.Header.Set("Nats-Batch-Commit", "1")
-		for _, msg := range w.batch {
+		last.Header.Set("Nats-Batch-Commit", "1")
+		for _, msg := range msgs[:len(msgs)-1] {
 			if err := s.conn.PublishMsg(msg); err != nil {
 				return 0, nil, err
 			}
@@ -151,7 +164,7 @@ func (s *Store) send(ctx context.Context, w *write) (uint64, *jetstream.APIError
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	reply, err := s.conn.RequestMsgWithContext(ctx, w.msg)
+	reply, err := s.conn.RequestMsgWithContext(ctx, last)
 	if err != nil {
 		return 0, nil, err
 	}

@@ -64,6 +64,7 @@ type Store struct {
 	opened    atomic.Pointer[opened]
 	templates templates
 	heads     heads
+	groups    groups
 	view      view
 	writer    string
 	writes    atomic.Uint64
