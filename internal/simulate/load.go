@@ -14,13 +14,15 @@ const maxMatches = 20_000_000
 // Match is one request for a server, and how long it plays if it gets one.
 type Match struct{ At, Length time.Duration }
 
-// Load is the requests of a span of time, in order. Those before 0 are already playing
-// when the span begins.
+// Load is the requests of a span of time, in order.
 type Load struct {
 	Name     string
 	Start    time.Time
 	Duration time.Duration
-	Matches  []Match
+	// WarmUp is played before the span and not counted. Matches from before it are already
+	// running when it begins.
+	WarmUp  time.Duration
+	Matches []Match
 }
 
 // Shape describes a made-up load.
@@ -40,7 +42,7 @@ type Shape struct {
 // Generate draws the shape's requests, which arrive at random and independently. The same
 // shape gives the same load.
 func (s Shape) Generate() (Load, error) {
-	load := Load{Name: s.Name, Start: s.Start, Duration: time.Hour}
+	load := Load{Name: s.Name, Start: s.Start, Duration: time.Hour, WarmUp: 2 * s.MatchLength}
 	var share func(time.Duration) float64
 	switch s.Name {
 	case "steady":
@@ -55,17 +57,17 @@ func (s Shape) Generate() (Load, error) {
 	if s.Duration != 0 {
 		load.Duration = s.Duration
 	}
-	lead := 2 * s.MatchLength
+	lead := 4 * s.MatchLength.Minutes()
 	switch {
 	case !(s.PerMinute > 0) || s.MatchLength <= 0 || load.Duration <= 0:
 		return Load{}, errors.New("the rate, the match length and the duration must be above zero")
-	case s.PerMinute*(load.Duration.Minutes()+2*s.MatchLength.Minutes()) > maxMatches:
+	case s.PerMinute*(load.Duration.Minutes()+lead) > maxMatches:
 		return Load{}, fmt.Errorf("the load has more than %d requests: lower the rate or the duration", maxMatches)
 	}
 
 	// Requests are drawn at the peak rate and then thinned to the shape.
 	random := rand.New(rand.NewPCG(s.Seed, 0))
-	for minute := -lead.Minutes(); ; {
+	for minute := -lead; ; {
 		if minute += random.ExpFloat64() / s.PerMinute; minute >= load.Duration.Minutes() {
 			return load, nil
 		}

@@ -3,6 +3,7 @@
 package simulate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,6 +65,7 @@ type run struct {
 	model    model
 	governor *scaling.Governor
 	result   Result
+	coming   []Match
 
 	now time.Duration
 	// The next evaluation is at due; an event brings it forward, but not before rested.
@@ -72,8 +74,11 @@ type run struct {
 
 // Run plays the load. A request that finds no server fails and is not tried again.
 func Run(ctx context.Context, scenario Scenario, load Load) (Result, error) {
-	if scenario.Startup < 0 || scenario.Poll < 0 || load.Duration < samples {
-		return Result{}, errors.New("the start-up time and the polling interval must not be negative, nor the load empty")
+	if scenario.Startup < 0 {
+		return Result{}, errors.New("the start-up time must not be negative")
+	}
+	if load.Duration < time.Second {
+		return Result{}, errors.New("the load must last at least a second")
 	}
 	rooms, err := roomsOf(scenario.Autoscaler.Policy, scenario.Fleet)
 	if err != nil {
@@ -81,42 +86,48 @@ func Run(ctx context.Context, scenario Scenario, load Load) (Result, error) {
 	}
 	r := &run{
 		Scenario: scenario, load: load, fleet: scenario.Fleet.DeepCopy(), governor: scaling.NewGovernor(false),
-		model:  model{rooms: rooms, busy: map[*server]struct{}{}, objects: map[look]*agonesv1.GameServer{}},
-		result: Result{Name: scenario.Name, Scaling: "events", Samples: make([]Sample, samples)},
+		model: model{rooms: rooms, busy: map[*server]struct{}{}, objects: map[look]*agonesv1.GameServer{}},
+		now:   -load.WarmUp, coming: load.Matches,
 	}
+	if err := r.begin(); err != nil {
+		return Result{}, err
+	}
+	if err := r.playUntil(ctx, 0); err != nil {
+		return Result{}, err
+	}
+	r.result = Result{Name: scenario.Name, Scaling: "events", PeakServers: r.model.size(), Samples: make([]Sample, samples)}
 	if scenario.Poll > 0 {
 		r.result.Scaling = "poll " + scenario.Poll.String()
 	}
-	matches, err := r.warmUp()
-	for ; err == nil && r.now < load.Duration; err = ctx.Err() {
-		if matches, err = r.step(matches); err != nil {
-			break
-		}
-	}
+	err = r.playUntil(ctx, load.Duration)
 	return r.result, err
 }
 
-// warmUp starts the fleet with the load's earlier matches running and its policy satisfied,
-// and returns the requests still to come.
-func (r *run) warmUp() ([]Match, error) {
-	matches := r.load.Matches
-	for ; len(matches) > 0 && matches[0].At < 0; matches = matches[1:] {
-		if ends := matches[0].At + matches[0].Length; ends > 0 {
+// begin starts the fleet with the load's earliest matches running and its policy satisfied.
+func (r *run) begin() error {
+	for ; len(r.coming) > 0 && r.coming[0].At < r.now; r.coming = r.coming[1:] {
+		if ends := r.coming[0].At + r.coming[0].Length; ends > r.now {
 			r.model.ready = 1
 			r.model.allocate(ends)
 		}
 	}
 	r.model.ready = max(int(r.fleet.DesiredReplicas())-len(r.model.busy), 0)
-	if err := r.evaluate(); err != nil {
-		return nil, err
-	}
+	err := r.evaluate()
 	r.model.ready, r.model.starting = r.model.ready+len(r.model.starting), nil
-	r.result.Resizes, r.result.ServersStarted = 0, 0
-	return matches, nil
+	return err
+}
+
+func (r *run) playUntil(ctx context.Context, end time.Duration) error {
+	for r.now < end {
+		if err := cmp.Or(ctx.Err(), r.step(end)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // step moves the clock to the next thing that happens, and does it.
-func (r *run) step(matches []Match) ([]Match, error) {
+func (r *run) step(end time.Duration) error {
 	m := &r.model
 	readyAt, endAt, requestAt := never, never, never
 	if len(m.starting) > 0 {
@@ -125,13 +136,13 @@ func (r *run) step(matches []Match) ([]Match, error) {
 	if len(m.endings) > 0 {
 		endAt = m.endings[0].at
 	}
-	if len(matches) > 0 {
-		requestAt = matches[0].At
+	if len(r.coming) > 0 {
+		requestAt = r.coming[0].At
 	}
-	r.advance(min(readyAt, endAt, requestAt, r.due, r.load.Duration))
+	r.advance(min(readyAt, endAt, requestAt, r.due, end))
 
 	switch r.now {
-	case r.load.Duration:
+	case end:
 	case readyAt:
 		m.starting, m.ready = m.starting[1:], m.ready+1
 		if !scaling.AsksRemotely(r.Autoscaler.Policy) {
@@ -147,16 +158,16 @@ func (r *run) step(matches []Match) ([]Match, error) {
 	case requestAt:
 		r.result.Requests++
 		r.governor.Used()
-		if !m.allocate(r.now + matches[0].Length) {
+		if !m.allocate(r.now+r.coming[0].Length) && r.now >= 0 {
 			r.result.Failed++
 			r.result.Samples[r.sampleAt(r.now)].Failed++
 		}
 		r.notify()
-		matches = matches[1:]
+		r.coming = r.coming[1:]
 	default:
-		return matches, r.evaluate()
+		return r.evaluate()
 	}
-	return matches, nil
+	return nil
 }
 
 func (r *run) notify() {
@@ -175,7 +186,7 @@ func (r *run) evaluate() error {
 	})
 	switch {
 	case decision.Err != nil:
-		return fmt.Errorf("the policy failed %s into the run: %w", r.now, decision.Err)
+		return fmt.Errorf("the policy failed at %s: %w", r.load.Start.Add(r.now).Format(time.RFC3339), decision.Err)
 	case decision.Replicas > maxServers:
 		return fmt.Errorf("the policy asks for %d servers, and the simulator stops at %d", decision.Replicas, maxServers)
 	case decision.Replicas != r.fleet.DesiredReplicas():
@@ -205,6 +216,10 @@ func (r *run) sampleAt(at time.Duration) int {
 
 // advance moves the clock and books the servers' time.
 func (r *run) advance(to time.Duration) {
+	if r.now < 0 {
+		r.now = to
+		return
+	}
 	m, width := &r.model, r.load.Duration/samples
 	hours := (to - r.now).Hours()
 	r.result.ServerHours += hours * float64(m.size())
