@@ -95,21 +95,11 @@ func runLocal(stop context.Context, o *options, cfg sdkserver.Config) (err error
 
 func runSidecar(stop, patience context.Context, o *options, cfg sdkserver.Config) error {
 	log := cfg.Log
-	conn, err := bus.Connect(o.nats, "sidecar "+o.namespace+"/"+o.name, nats.RetryOnFailedConnect(true),
-		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
-			if err != nil {
-				log.Warn("the bus is unreachable; the game carries on", "error", err)
-			}
-		}),
-		nats.ReconnectHandler(func(*nats.Conn) { log.Info("connected to the bus") }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("bus error", "error", err) }))
+	conn, err := connect(o, log)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	if !conn.IsConnected() {
-		log.Warn("the bus is unreachable; waiting for it", "url", o.nats.Address(), "error", conn.LastError())
-	}
 	client, err := sidecar.NewClient(conn, sidecar.Config{Identity: sidecar.Identity{Namespace: o.namespace, Name: o.name}, UID: o.recordUID, Log: log})
 	if err != nil {
 		return err
@@ -147,6 +137,21 @@ func runSidecar(stop, patience context.Context, o *options, cfg sdkserver.Config
 		log.Error("stopping", "error", err)
 	}
 	return nil
+}
+
+// connect does not wait for the bus: the game must be answered without it.
+func connect(o *options, log *slog.Logger) (*nats.Conn, error) {
+	var last string // The handlers run one at a time.
+	complain := func(_ *nats.Conn, err error) {
+		if err != nil && err.Error() != last {
+			last = err.Error()
+			log.Warn("the bus is unreachable; the game carries on", "nats", o.nats.Address(), "error", err)
+		}
+	}
+	return bus.Connect(o.nats, "sidecar "+o.namespace+"/"+o.name, nats.RetryOnFailedConnect(true),
+		nats.DisconnectErrHandler(complain), nats.ReconnectErrHandler(complain),
+		nats.ReconnectHandler(func(*nats.Conn) { last = ""; log.Info("connected to the bus") }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reports a fault", "error", err) }))
 }
 
 func probeHandler(server *sdkserver.Server) http.Handler {

@@ -78,7 +78,7 @@ func (c *Client) refreshSoon() {
 func (c *Client) heartbeats() {
 	connected := c.conn.StatusChanged(nats.CONNECTED)
 	defer c.conn.RemoveStatusListener(connected)
-	retry := firstRetry
+	retry, warned := firstRetry, false
 	for verb := Get; ; {
 		ctx, cancel := context.WithTimeout(c.life, readTimeout)
 		reply, err := c.exchange(ctx, verb, Request{})
@@ -86,8 +86,9 @@ func (c *Client) heartbeats() {
 		wait := c.cfg.HeartbeatInterval
 		if err != nil || reply.Failure != "" {
 			c.cfg.Log.Debug("a heartbeat failed", "failure", reply.Failure, "message", reply.Message, "error", err)
-			if reply.Failure == Missing && retry < wait/2 && 2*retry >= wait/2 && c.feed.Latest() == nil {
-				c.cfg.Log.Warn("the bus has no such game server; waiting for it")
+			if retry >= lastRetry && c.feed.Latest() == nil && !warned {
+				warned = true
+				c.cfg.Log.Warn("the game server cannot be read yet; waiting for it", "failure", reply.Failure, "error", err)
 			}
 			wait, retry = retry, min(2*retry, wait/2)
 		} else {

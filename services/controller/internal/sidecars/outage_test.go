@@ -215,3 +215,35 @@ func TestASidecarRestoresItsMatchToAWipedBus(t *testing.T) {
 	game.Must("POST", "/ready", "")
 	r.wantState("a", agonesv1.GameServerStateReady)
 }
+
+// Every acknowledged increment is stored exactly once, while the stream's leader and a controller replica are lost.
+func TestIncrementsSurviveAFailover(t *testing.T) {
+	bus := fleettest.NewCluster(t, 3, false)
+	r := &rig{t: t, bus: bus, env: bus.Env(), conn: bus.Connect()}
+	stop := r.replica()
+	r.replica()
+	r.create("a")
+	_, client := r.sidecar("a")
+	ctx := fleettest.Context(t)
+	var acknowledged atomic.Int64
+	var enough atomic.Bool
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		for err == nil && !enough.Load() {
+			if _, _, err = client.Do(ctx, sdkops.Op{Kind: sdkops.UpdateCounter, Key: "rooms", Diff: 1}); err == nil {
+				acknowledged.Add(1)
+			}
+		}
+		done <- err
+	}()
+	for _, fault := range []func(){stop, func() { bus.Stop(bus.Leader()) }, func() { enough.Store(true) }} {
+		goal := acknowledged.Load() + 30
+		fleettest.Eventually(t, "calls are stored", func() bool { return acknowledged.Load() >= goal })
+		fault()
+	}
+	r.must(<-done)
+	if got := r.read("a").Object.Status.Counters["rooms"].Count; got != acknowledged.Load() {
+		t.Errorf("the count is %d after %d increments", got, acknowledged.Load())
+	}
+}
