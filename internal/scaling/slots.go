@@ -139,16 +139,15 @@ func (p slotPolicy) shrink(s Snapshot, wantFree, fewest int64) Target {
 		}
 		after := slots{max(left.count-server.count, 0), max(left.capacity-server.capacity, 0)}
 		spare := i < len(removable) && after.free() >= wantFree && int64(target.Replicas) > fewest
-		if left.capacity > p.maxCapacity {
+		switch over := left.capacity > p.maxCapacity; {
+		case over && !spare:
 			// A busy server counts too: it keeps running, but is not replaced when it ends.
-			if !spare {
-				target.Limit = p.maxLimit()
-			}
-		} else if !spare {
-			break
-		} else if after.capacity < p.minCapacity {
+			target.Limit = p.maxLimit()
+		case !spare:
+			return target
+		case !over && after.capacity < p.minCapacity:
 			target.Limit = p.minLimit()
-			break
+			return target
 		}
 		target.Replicas, left = target.Replicas-1, after
 	}

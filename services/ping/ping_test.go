@@ -101,7 +101,7 @@ func TestHTTPAnswersAnyRequestAndAnyOrigin(t *testing.T) {
 		}
 		body, _ := io.ReadAll(response.Body)
 		_ = response.Body.Close()
-		if h := response.Header; response.StatusCode != 200 || string(body) != "ok" || h.Get("Access-Control-Allow-Origin") != "*" || h.Get("Cache-Control") != "no-store" {
+		if h := response.Header; response.StatusCode != http.StatusOK || string(body) != "ok" || h.Get("Access-Control-Allow-Origin") != "*" || h.Get("Cache-Control") != "no-store" {
 			t.Errorf("%s: %d %q %v", line, response.StatusCode, body, h)
 		}
 	}
