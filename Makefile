@@ -1,0 +1,52 @@
+# `make` lists the targets. Tools are pinned in tools/ and built into bin/ when first needed.
+export PATH := $(CURDIR)/bin:$(PATH)
+PACKAGES := ./... ./examples/... ./test/...
+TAGS := e2e,node,browser,faults,compose
+GENERATORS := bin/controller-gen bin/buf
+
+.PHONY: help build test test-node test-browser test-faults e2e soak lint generate verify images
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build every program into bin/
+	go build -o bin/ ./cmd/...
+
+test: ## Run the tests that need only Go, with the race detector
+	go test -race -timeout 20m $(PACKAGES)
+
+test-node: ## Test a game on the official Node.js SDK (needs npm)
+	cd test/nodesdk && npm ci --no-audit --no-fund
+	go test -count 1 -tags node ./test/nodesdk
+
+test-browser: ## Test the dashboard (needs Chromium)
+	go test -count 1 -tags browser -run Browser ./test/observe
+
+test-faults: ## Check the invariants under a short run of faults
+	go test -count 1 -tags faults ./test/faults
+
+e2e: ## Install the chart on a real cluster and test it (needs root, or E2E_KUBECONFIG)
+	scripts/e2e
+
+soak: ## Run the long fault and churn tests
+	scripts/soak
+
+lint: bin/golangci-lint ## Run golangci-lint and go vet on all code, tests too
+	golangci-lint run --build-tags $(TAGS) $(PACKAGES)
+	go vet -tags $(TAGS) $(PACKAGES)
+
+generate: $(GENERATORS) ## Write all generated files again
+	@set -e; for script in scripts/generate/*.sh; do echo "$$script"; "$$script"; done
+
+verify: ## Fail if a generated file or go.mod is stale
+	scripts/verify
+
+images: ## Build the container images into dist/images, with no Docker daemon
+	scripts/images
+
+bin/controller-gen: tools/gen/go.mod
+	GOWORK=off GOBIN=$(CURDIR)/bin go -C tools/gen install tool && touch $@
+bin/buf: tools/buf/go.mod
+	GOWORK=off GOBIN=$(CURDIR)/bin go -C tools/buf install tool && touch $@
+bin/golangci-lint: tools/lint/go.mod
+	GOWORK=off GOBIN=$(CURDIR)/bin go -C tools/lint install tool && touch $@
