@@ -50,7 +50,8 @@ func (s *Server) ping(ctx context.Context) {
 func (s *Server) watch(ctx context.Context, send func(*sdkpb.GameServer) error) error {
 	ctx, cancel := s.untilClosed(ctx)
 	defer cancel()
-	if _, err := s.get(ctx, "watch"); err != nil {
+	// A closing server ends the watch like any other, and does not blame the client's context.
+	if _, err := s.get(ctx, "watch"); err != nil && ctx.Err() == nil {
 		return err
 	}
 	for gs := range s.backend.Feed().Watch(ctx) {

@@ -113,7 +113,7 @@ func (g *Game) Watch(transport string) (next func() *sdkpb.GameServer) {
 			return gs
 		}
 	case "HTTP":
-		reply := g.open(http.MethodGet, "/watch/gameserver", "{}") //nolint:bodyclose // closed with the test
+		reply := g.open(http.MethodGet, "/watch/gameserver", "{}")
 		g.t.Cleanup(func() { _ = reply.Body.Close() })
 		lines := bufio.NewReader(reply.Body)
 		return func() *sdkpb.GameServer {
