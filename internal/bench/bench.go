@@ -39,8 +39,6 @@ type Options struct {
 
 	// Progress, if set, is called a few times a second, from one goroutine at a time.
 	Progress func(step string, done, total int)
-	// Measured, if set, is called when the last reply has come, before the fleet is removed.
-	Measured func(ctx context.Context, fleet string, report *Report) error
 }
 
 func (o Options) complete() (Options, error) {
@@ -101,8 +99,5 @@ func Run(ctx context.Context, o Options) (report *Report, err error) {
 
 	report = allocate(ctx, o, id, clients)
 	report.compare(floor)
-	if err := cmp.Or(ctx.Err(), report.fault()); err != nil || o.Measured == nil {
-		return report, err
-	}
-	return report, o.Measured(ctx, o.Fleet, report)
+	return report, cmp.Or(ctx.Err(), report.fault())
 }

@@ -89,6 +89,7 @@ func newRootCommand(a *app) *cobra.Command {
 		newLogsCommand(a),
 		newCheckCommand(a),
 		newPingCommand(a),
+		newBenchCommand(a),
 		newSimulateCommand(a),
 	)
 	root.AddCommand(newVersionCommand(a))
