@@ -16,6 +16,7 @@ import (
 
 	"github.com/fleetbus/fleetbus/internal/resource"
 	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 	"github.com/fleetbus/fleetbus/services/allocator/internal/decider"
@@ -75,6 +76,12 @@ func newAllocator(stopping context.Context, cfg Config, env *service.Env) (_ *al
 		env.Log.Warn("some allocation metrics are not served", "error", err)
 	}
 
+	stopWatch := env.Store.Fleets.Watch(func(change store.Change[*agonesv1.Fleet]) {
+		if change.New == nil {
+			a.metrics.Forget(change.Old.Object.Name)
+		}
+	})
+
 	var background sync.WaitGroup
 	open, stop := context.WithCancel(context.WithoutCancel(stopping))
 	background.Go(func() { demand.Run(open, a.decider.Waiting) })
@@ -84,6 +91,7 @@ func newAllocator(stopping context.Context, cfg Config, env *service.Env) (_ *al
 		stop()
 		background.Wait()
 		a.decider.Close()
+		stopWatch()
 		unregister()
 	}, nil
 }

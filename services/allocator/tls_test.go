@@ -1,6 +1,7 @@
 package allocator_test
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"net/http"
@@ -8,8 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/connectivity"
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/pki"
@@ -117,6 +120,21 @@ func TestCertificatesAreReloaded(t *testing.T) {
 	id.renewServer()
 	fleettest.Eventually(t, "the new server pair is served", func() bool { return admitted(t, address, id.clientTLS(), true) })
 	open.wantRefusal(`{}`, codes.ResourceExhausted, noneAvailable)
+}
+
+// A client that connects ahead of need shows nothing by which to tell gRPC from REST.
+func TestAGRPCClientConnectsLongBeforeItCalls(t *testing.T) {
+	s, id := newSite(t), newIdentity(t)
+	s.add("gs", 1)
+	c := dial(t, s.start(id.config()).address, id.clientTLS())
+	c.Connect()
+	fleettest.Await(t, "the connection", c.GetState, connectivity.Ready)
+	idle, cancel := context.WithTimeout(t.Context(), 3500*time.Millisecond)
+	defer cancel()
+	if c.WaitForStateChange(idle, connectivity.Ready) {
+		t.Errorf("the idle connection became %s", c.GetState())
+	}
+	c.allocate(`{}`)
 }
 
 func TestBadSettingsAreNamed(t *testing.T) {

@@ -81,6 +81,7 @@ func TestF5MalformedRequestsAreInvalid(t *testing.T) {
 	c.wantRefusal(badLabel, codes.InvalidArgument, "spec.metadata.labels")
 	c.wantRefusal(`{"priorities": [{"type": 9, "key": "rooms"}]}`, codes.InvalidArgument, "priorities[0].type")
 	c.wantRefusal(`{"priorities": [{"key": "rooms", "order": 9}]}`, codes.InvalidArgument, "priorities[0].order")
+	c.wantRefusal(`{"idempotencyKey": "`+strings.Repeat("k", 1<<20)+`"}`, codes.InvalidArgument, "limited to 524288 bytes")
 	for request, field := range map[string]string{
 		badLabel: "metadata.labels",
 		`{"priorities": [{"type": "Gauge", "key": "rooms"}]}`:                        "priorities[0].type",

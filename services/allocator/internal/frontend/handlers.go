@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
 	"github.com/fleetbus/fleetbus/internal/wire"
@@ -28,6 +29,8 @@ const (
 	bodyTimeout     = 30 * time.Second
 )
 
+var errTooLarge = fmt.Errorf("a request is limited to %d bytes", maxRequestBytes)
+
 // handler answers both gRPC and REST.
 type handler struct {
 	pb.UnimplementedAllocationServiceServer
@@ -36,6 +39,10 @@ type handler struct {
 }
 
 func (h *handler) Allocate(ctx context.Context, req *pb.AllocationRequest) (*pb.AllocationResponse, error) {
+	// gRPC's own limit is higher, because its refusal has the code of "none available".
+	if proto.Size(req) > maxRequestBytes {
+		return nil, status.Error(codes.InvalidArgument, errTooLarge.Error())
+	}
 	header := func(name string) string { return cmp.Or(metadata.ValueFromIncomingContext(ctx, name)...) }
 	return h.answer(ctx, req, header)
 }
@@ -106,7 +113,7 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, fmt.Errorf("a request is limited to %d bytes", maxRequestBytes)
+		return nil, errTooLarge
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the body: %w", err)
 	}

@@ -59,7 +59,7 @@ func (s *Server) Run(ctx context.Context, ports []Port) {
 	healthy := health.NewServer()
 	healthy.SetServingStatus(pb.AllocationService_ServiceDesc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
 	newGRPC := func(opts ...grpc.ServerOption) *grpc.Server {
-		server := grpc.NewServer(append(opts, grpc.MaxRecvMsgSize(2*maxRequestBytes))...)
+		server := grpc.NewServer(opts...)
 		pb.RegisterAllocationServiceServer(server, h)
 		grpc_health_v1.RegisterHealthServer(server, healthy)
 		return server

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// replyPatience, beyond a request's own wait, covers a message that was lost between two live replicas.
-	replyPatience = 30 * time.Second
+	// A message can be lost between two live replicas, when a NATS server fails. So a slow request is asked after.
+	firstInquiry, laterInquiries = 2 * time.Second, 5 * time.Second
 	// cancelPatience is how long a decider has to say whether a cancelled request had already been carried out.
 	cancelPatience = 2 * time.Second
 	maxForwards    = 5
@@ -27,11 +27,13 @@ const (
 // errDeclined means that a replica certainly did nothing with a request.
 var errDeclined = errors.New("the deciding replica did not take the request")
 
-// request is what one replica sends another: work to do, or with Cancel, the withdrawal of work with the same ID.
+// request is what one replica sends another: work to do, or a word about earlier work with the same ID. Cancel
+// withdraws that. Inquire asks after it, and gets an empty reply unless it is in progress.
 type request struct {
 	ID          string `json:"id"`
 	From        string `json:"from,omitempty"`
 	Cancel      bool   `json:"cancel,omitempty"`
+	Inquire     bool   `json:"inquire,omitempty"`
 	Namespace   string `json:"namespace,omitempty"`
 	Spec        *spec  `json:"spec,omitempty"`
 	TraceParent string `json:"traceparent,omitempty"`
@@ -95,8 +97,12 @@ func (g *Group) forward(ctx context.Context, p *peer, namespace string, s *spec)
 		body, _ := json.Marshal(request{ID: id, Cancel: true})
 		_ = g.conn.Publish(subject, body) // Without a connection, the decider withdraws it when we fall silent.
 	}
-	listening, giveUp := context.WithTimeout(p.alive, time.Duration(s.WaitSeconds)*time.Second+replyPatience)
+	listening, giveUp := context.WithCancel(p.alive)
 	defer giveUp()
+	defer time.AfterFunc(firstInquiry, func() {
+		g.awaitLoss(listening, subject, id)
+		giveUp()
+	}).Stop()
 	defer context.AfterFunc(ctx, func() {
 		// A withdrawal that overtook its request would be ignored, so it is repeated.
 		for end := time.Now().Add(cancelPatience); listening.Err() == nil && time.Now().Before(end); time.Sleep(beat) {
@@ -127,6 +133,20 @@ func (g *Group) forward(ctx context.Context, p *peer, namespace string, s *spec)
 	return r.Result, nil
 }
 
+// awaitLoss returns once a replica does not have a request in progress and its reply, if any, has had time to come.
+func (g *Group) awaitLoss(ctx context.Context, subject, id string) {
+	body, _ := json.Marshal(request{ID: id, Inquire: true})
+	for lost := false; !lost && ctx.Err() == nil; {
+		asking, cancel := context.WithTimeout(ctx, laterInquiries)
+		msg, err := g.conn.RequestWithContext(asking, subject, body)
+		if lost = err == nil && len(msg.Data) == 0; lost {
+			defer time.AfterFunc(beat, cancel).Stop()
+		}
+		<-asking.Done()
+		cancel()
+	}
+}
+
 // receive takes a request from another replica. It is never passed on, so there are no loops.
 func (g *Group) receive(msg *nats.Msg) {
 	var req request
@@ -140,6 +160,14 @@ func (g *Group) receive(msg *nats.Msg) {
 	case req.Cancel:
 		if s := g.serving[req.ID]; s != nil {
 			s.cancel()
+		}
+	case req.Inquire:
+		var inProgress []byte
+		if g.serving[req.ID] != nil {
+			inProgress = []byte("{}")
+		}
+		if bus.IsInbox(msg.Reply) {
+			_ = msg.Respond(inProgress) // It is asked again.
 		}
 	case g.leaving || req.Spec == nil:
 		g.respond(msg, nil, context.Canceled)

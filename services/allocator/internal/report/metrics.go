@@ -71,6 +71,12 @@ func (m *Metrics) Retried(s *spec, fleet string, lost int) {
 	m.retries.WithLabelValues(labelValues(s, fleet, "", string(allocationv1.GameServerAllocationContention))...).Observe(float64(lost))
 }
 
+// Forget drops the series of a fleet that is gone.
+func (m *Metrics) Forget(fleet string) {
+	m.duration.DeletePartialMatch(prometheus.Labels{"fleet_name": fleet})
+	m.retries.DeletePartialMatch(prometheus.Labels{"fleet_name": fleet})
+}
+
 func labelValues(s *spec, fleet, cluster, status string) []string {
 	return []string{cmp.Or(fleet, none), cmp.Or(cluster, none), strconv.FormatBool(s.MultiClusterSetting.Enabled), status, cmp.Or(string(s.Scheduling), none)}
 }
