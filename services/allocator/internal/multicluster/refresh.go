@@ -11,7 +11,7 @@ import (
 
 const (
 	refreshPrefix  = "fleetbus.kube.v1.policies."
-	refreshTimeout = time.Second
+	refreshTimeout = 3 * time.Second
 	// refreshRest keeps an API server that hangs from delaying every request.
 	refreshRest = 5 * time.Second
 )

@@ -2,12 +2,14 @@ package specs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
@@ -16,55 +18,40 @@ import (
 )
 
 const (
-	policiesPrefix  = "fleetbus.kube.v1.policies."
-	policiesTimeout = 900 * time.Millisecond
-	// After a failure, requests are refused at once for this long: allocation must not wait on an API server that is down.
-	policiesRest = 5 * time.Second
+	policiesPrefix = "fleetbus.kube.v1.policies."
+	// The allocator waits a little longer.
+	policiesTimeout = 2500 * time.Millisecond
+	policiesRetry   = time.Second
 )
 
 // ServePolicies answers the allocator's request to bring a namespace's policies up to date, so that one that
 // kubectl has just written counts for the next allocation. The reply is empty, or says what went wrong.
 func (s *Syncer) ServePolicies(ctx context.Context, conn *nats.Conn) error {
-	var mu sync.Mutex
-	waiting := map[string][]*nats.Msg{}
-	var failure error
-	var failedAt time.Time
-
-	// Requests that arrive during a round share the next one.
-	rounds := func(namespace string) {
-		mu.Lock()
-		defer mu.Unlock()
-		for len(waiting[namespace]) > 0 {
-			round, err := waiting[namespace], failure
-			waiting[namespace] = nil
-			if time.Since(failedAt) > policiesRest {
-				mu.Unlock()
-				err = s.pullPolicies(ctx, namespace)
-				if mu.Lock(); err != nil {
-					failure, failedAt = err, time.Now()
-				}
-			}
-			var reply []byte
-			if err != nil {
-				reply = []byte(err.Error())
-			}
-			for _, msg := range round {
-				_ = msg.Respond(reply) // Without a reply, the allocator goes on with the policies that it has.
-			}
-		}
-		delete(waiting, namespace)
-	}
-	sub, err := conn.QueueSubscribe(policiesPrefix+"*", "controller", func(msg *nats.Msg) {
-		if !bus.IsInbox(msg.Reply) {
+	var outage atomic.Pointer[error]
+	answer := func(msg *nats.Msg) {
+		namespace := strings.TrimPrefix(msg.Subject, policiesPrefix)
+		err := s.pullPolicies(ctx, namespace)
+		if err == nil {
+			_ = msg.Respond(nil)
 			return
 		}
-		namespace := strings.TrimPrefix(msg.Subject, policiesPrefix)
-		mu.Lock()
-		defer mu.Unlock()
-		queued, running := waiting[namespace]
-		waiting[namespace] = append(queued, msg)
-		if !running {
-			go rounds(namespace)
+		// Allocation must not wait on an API server that is down, so requests are refused until it is back.
+		_ = msg.Respond([]byte(err.Error()))
+		if errors.Is(err, context.DeadlineExceeded) && outage.CompareAndSwap(nil, &err) {
+			defer outage.Store(nil)
+			_ = wait.PollUntilContextCancel(ctx, policiesRetry, true, func(ctx context.Context) (bool, error) {
+				return !errors.Is(s.pullPolicies(ctx, namespace), context.DeadlineExceeded), nil
+			})
+		}
+	}
+	// Each allocator has one request at a time for a namespace.
+	sub, err := conn.QueueSubscribe(policiesPrefix+"*", "controller", func(msg *nats.Msg) {
+		switch cause := outage.Load(); {
+		case !bus.IsInbox(msg.Reply):
+		case cause != nil:
+			_ = msg.Respond([]byte((*cause).Error()))
+		default:
+			go answer(msg)
 		}
 	})
 	if err != nil {
