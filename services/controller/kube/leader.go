@@ -59,7 +59,7 @@ func (l *leader) run(ctx context.Context) error {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return l.syncer.Lead(ctx, cache) })
+	group.Go(func() error { return l.syncer.Lead(ctx, cache, events) })
 	group.Go(func() error { return runtime.Run(ctx, events) })
 	return group.Wait()
 }

@@ -21,13 +21,16 @@ const (
 	gvkJSON       = `{"group":"allocation.agones.dev","version":"v1","kind":"GameServerAllocation"}`
 	operationJSON = `"operationId":"createNamespacedGameServerAllocation","description":"Allocates a game server.",
 		"x-kubernetes-action":"post","x-kubernetes-group-version-kind":` + gvkJSON
+	// kubectl looks for fieldValidation on PATCH alone. Without it, kubectl validates by itself, and for that
+	// needs to list CRDs, which a matchmaker may not. Each OpenAPI version completes the parameter in its own way.
+	patchJSON = `"operationId":"patchNamespacedGameServerAllocation","responses":{"405":{"description":"An allocation is never stored."}},
+		"x-kubernetes-action":"patch","x-kubernetes-group-version-kind":` + gvkJSON + `,"parameters":[{"name":"fieldValidation","in":"query",`
 )
 
 //go:embed schema.yaml
 var schemaYAML []byte
 
-// schema is the part of OpenAPI that kubectl needs to explain fields and to catch misspelt ones.
-// Rules on values are left to the Go validation.
+// schema is the part of OpenAPI that kubectl needs to explain fields. Rules on values are left to the Go validation.
 type schema struct {
 	Type                 string             `json:"type,omitempty"`
 	Format               string             `json:"format,omitempty"`
@@ -50,11 +53,11 @@ func describe(mux *http.ServeMux) error {
 		return err
 	}
 	const info = `"info":{"title":"fleetbus allocation","version":"v1"}`
-	v2 := fmt.Appendf(nil, `{"swagger":"2.0",%s,"definitions":{%q:%s},"paths":{%q:{"post":{%s,
+	v2 := fmt.Appendf(nil, `{"swagger":"2.0",%s,"definitions":{%q:%s},"paths":{%q:{"patch":{`+patchJSON+`"type":"string"}]},"post":{%s,
 		"parameters":[{"name":"namespace","in":"path","required":true,"type":"string"},{"name":"body","in":"body","required":true,"schema":{"$ref":%[6]q}}],
 		"responses":{"201":{"description":"Created","schema":{"$ref":%[6]q}}}}}}}`,
 		info, schemaName, definition, createPath, operationJSON, "#/definitions/"+schemaName)
-	v3 := fmt.Appendf(nil, `{"openapi":"3.0.0",%s,"components":{"schemas":{%q:%s}},"paths":{%q:{"post":{%s,
+	v3 := fmt.Appendf(nil, `{"openapi":"3.0.0",%s,"components":{"schemas":{%q:%s}},"paths":{%q:{"patch":{`+patchJSON+`"schema":{"type":"string"}}]},"post":{%s,
 		"parameters":[{"name":"namespace","in":"path","required":true,"schema":{"type":"string"}}],
 		"requestBody":{"required":true,"content":{"application/json":{"schema":{"$ref":%[6]q}}}},
 		"responses":{"201":{"description":"Created","content":{"application/json":{"schema":{"$ref":%[6]q}}}}}}}}}`,

@@ -64,6 +64,8 @@ func ofServer(before, after *agonesv1.GameServer) []Notice {
 		say(false, string(agonesv1.GameServerStatePortAllocation), "Port allocated")
 	case is.State == agonesv1.GameServerStateStarting:
 		say(false, string(agonesv1.GameServerStateCreating), fmt.Sprintf("Pod %s created", after.Name))
+	case is.State == agonesv1.GameServerStateScheduled:
+		say(false, state, fmt.Sprintf("Runs on node %s, at %s", is.NodeName, is.Address))
 	case is.Reason == "CounterActionError", is.Reason == "ListActionError":
 		say(false, state, state)
 		say(true, is.Reason, is.Message)

@@ -22,6 +22,9 @@ func Render(resource, record *agonesv1.GameServer, revision uint64) (*agonesv1.G
 	want.Spec.Ports = from.Spec.Ports
 	want.Status = from.Status
 	want.Status.ImmutableReplicas = 1
+	if resource.Status.State == agonesv1.GameServerStateStarting && want.Status.State == resource.Status.State {
+		want.Status.StateSince = resource.Status.StateSince.DeepCopy() // Created as Starting a moment early: not worth a write.
+	}
 	if base, _ := LastWritten(resource); base.Matches(want) && equality.Semantic.DeepEqual(want, resource) {
 		return resource, false
 	}

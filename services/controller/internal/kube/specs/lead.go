@@ -18,6 +18,7 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 	multiclusterv1 "github.com/fleetbus/fleetbus/pkg/api/multicluster/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/announce"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
 )
@@ -61,7 +62,9 @@ func (k *kind[T, P]) adoptAll(ctx context.Context, cache *cluster.Cache, log *sl
 }
 
 // Lead syncs until ctx ends. One replica does so at a time.
-func (s *Syncer) Lead(ctx context.Context, cache *cluster.Cache) error {
+func (s *Syncer) Lead(ctx context.Context, cache *cluster.Cache, events *announce.Announcer) error {
+	s.events = events
+	defer func() { s.events = nil }()
 	defer s.retired.Clear()
 	defer s.store.GameServerSets.Watch(func(change store.Change[*set]) {
 		if change.Tombstone != nil {

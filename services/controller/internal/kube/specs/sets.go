@@ -4,13 +4,16 @@ import (
 	"context"
 	"maps"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetbus/fleetbus/internal/resource"
 	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/announce"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
 )
@@ -116,8 +119,15 @@ func (s *Syncer) createSet(ctx context.Context, record *store.GameServerSet) (*s
 	}
 	made := &set{ObjectMeta: mirror.ResourceMeta(record.Object), Spec: record.Copy().Spec}
 	made.OwnerReferences = mirror.OwnedBy(resource.Fleet.GVK.Kind, parent.Name, parent.UID)
-	if err := s.api.Create(ctx, made); err != nil {
+	switch err := s.api.Create(ctx, made); {
+	case err == nil:
+		return made, nil
+	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+		return nil, cluster.ErrBehind // The Fleet is next to go.
+	case cluster.Refused(err):
+		s.events.Say(ctx, announce.About(parent, true, "FailedCreate", err.Error()))
+		return nil, err
+	default:
 		return nil, err
 	}
-	return made, nil
 }

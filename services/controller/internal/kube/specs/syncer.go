@@ -12,6 +12,7 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 	multiclusterv1 "github.com/fleetbus/fleetbus/pkg/api/multicluster/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/announce"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
 )
 
@@ -33,6 +34,8 @@ type Syncer struct {
 	autoscalers *kind[autoscaler, *autoscaler]
 	policies    *kind[policy, *policy]
 
+	// events is set, and used, only while this replica leads.
+	events *announce.Announcer
 	// retired holds, by key, the record UID of each set that its Fleet was seen to delete, until its resource is gone.
 	retired sync.Map
 }
