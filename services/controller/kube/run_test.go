@@ -1,10 +1,20 @@
 package kube
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/fleetbus/fleetbus/internal/fleettest"
+	"github.com/fleetbus/fleetbus/internal/pki"
 	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/pkg/events"
 )
 
 func TestEveryWrongSettingIsNamed(t *testing.T) {
@@ -21,5 +31,51 @@ func TestEveryWrongSettingIsNamed(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s is not named in: %v", want, err)
 		}
+	}
+}
+
+// The API server here drops every connection.
+func TestTheBusIsServedWhileTheAPIServerIsDown(t *testing.T) {
+	api := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	t.Cleanup(api.Close)
+	ca, err := pki.NewCA("test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	for name, data := range map[string][]byte{
+		"tls.crt": ca.Cert, "tls.key": ca.Key,
+		"kubeconfig": fmt.Appendf(nil, `{"current-context":"c","contexts":[{"name":"c","context":{"cluster":"c"}}],"clusters":[{"name":"c","cluster":{"server":%q}}]}`, api.URL),
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("KUBECONFIG", filepath.Join(dir, "kubeconfig"))
+	cfg := service.Defaults[Config]()
+	cfg.SidecarImage, cfg.SidecarNatsURL, cfg.TLSCertDir, cfg.TLSAddress = "sdk", "nats://bus", dir, "127.0.0.1:0"
+
+	env := fleettest.NewBus(t).Env()
+	fleettest.Create(t, env.Store.Fleets, fleettest.Fleet("arena", 1))
+	fleettest.Create(t, env.Store.GameServers, fleettest.ReadyServer("one"))
+	fleettest.Serve(t, env, Run, cfg)
+
+	ctx := fleettest.Context(t)
+	if gs, err := env.Events.Server(fleettest.Namespace, "one").Allocate(ctx); err != nil || gs.Status.State != "Allocated" {
+		t.Fatalf("allocate: %+v, %v", gs, err)
+	}
+	_, err = env.Events.Do(ctx, events.Command{
+		Kind: events.KindFleet, Namespace: fleettest.Namespace, Name: "arena", Verb: events.VerbScale, Body: []byte(`{"replicas":0}`),
+	})
+	if !apierrors.IsServiceUnavailable(err) && !apierrors.IsTimeout(err) {
+		t.Errorf("scale: %v, want it refused as unavailable", err)
+	}
+	if reply, err := env.Conn.RequestWithContext(ctx, "fleetbus.kube.v1.policies.default", nil); err != nil || len(reply.Data) == 0 {
+		t.Errorf("policies: %v, %v; want the failure as the reply", reply, err)
+	}
+	// Resources that cannot be read are not resources that are gone.
+	fleet, gs := env.Store.Fleets.Get(fleettest.Key("arena")), env.Store.GameServers.Get(fleettest.Key("one"))
+	if fleet == nil || fleet.Object.DesiredReplicas() != 1 || fleet.Object.DeletionTimestamp != nil || gs == nil || gs.Object.IsBeingDeleted() {
+		t.Errorf("left: %+v, %+v", fleet, gs)
 	}
 }
