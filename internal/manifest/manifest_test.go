@@ -146,6 +146,9 @@ func TestFilesAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
 var mistakes = map[string]struct{ text, want string }{
 	"a tab":                {edit("  replicas", "\treplicas"), "f:8: this line is indented with a tab"},
 	"a tab after a value":  {edit("  strategy", "\tstrategy"), "f:9: this line is indented with a tab"},
+	"a no-break space":     {edit("kind: ", "kind:\u00a0"), "no-break space"},
+	"a Markdown fence":     {"```yaml\n" + clean + "```\n", "f:1: this is a Markdown code fence"},
+	"a JSON comment":       {"// fleet\n" + asJSON(" "), "f:1: JSON has no comments"},
 	"bad indentation":      {edit("      ports:", "     ports:"), "f:24: invalid YAML: did not find expected key"},
 	"a misspelt field":     {edit("replicas", "replcias"), `f:8: spec: unknown field "replcias"; did you mean "replicas"?`},
 	"a field's case":       {edit("containerPort", "containerport"), `f:25: spec.template.spec.ports[0]: unknown field "containerport"; did you mean "containerPort"?`},

@@ -109,8 +109,12 @@ func explainYAML(text string, failure error) *Error {
 	switch {
 	case strings.Contains(indent, "\t"):
 		cause = "this line is indented with a tab; YAML allows only spaces"
-	case strings.Contains(indent, "\u00a0"):
-		cause = "this line is indented with a no-break space (U+00A0); use plain spaces"
+	case strings.Contains(line, "\u00a0"):
+		cause += " (this line has a no-break space, U+00A0; use plain spaces)"
+	case strings.HasPrefix(line, "```"):
+		cause = "this is a Markdown code fence; remove it, and the one at the end"
+	case strings.HasPrefix(strings.TrimSpace(text), "//"):
+		return &Error{Line: lineAt(text, strings.Index(text, "//")), Cause: "JSON has no comments, and those of YAML start with #"}
 	case strings.Contains(cause, "did not find expected key"), strings.Contains(cause, "mapping values are not allowed"):
 		cause += " (check the indentation, and quote any value that holds \": \")"
 	}
