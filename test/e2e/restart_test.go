@@ -24,6 +24,7 @@ func TestRestartingEverythingEndsNoMatch(t *testing.T) {
 		c.Check(c.Get(gs.Name, &pod))
 		return fmt.Sprint(pod.UID, pod.DeletionTimestamp, pod.Status.ContainerStatuses[0].State.Running, pod.Status.InitContainerStatuses[0].RestartCount)
 	}
+	c.Kubectl("wait", "pods", "--all", "--for=condition=Ready", "--timeout=3m") // the kubelet reports after the game does
 	before := []string{life(matches[0]), life(matches[1])}
 
 	old := systemPods(c)
