@@ -185,6 +185,7 @@ func (s *Store) finishLoad(f *feed, l *load, seq uint64) {
 		decoding.Go(func() {
 			for i := worker; i < len(changed); i += workers {
 				applies[i] = s.decode(s.tables[changed[i].route.Kind], changed[i])
+				f.received.Add(1) // A long decode must not look like a feed that has stopped, or the load starts over for ever.
 			}
 		})
 	}
@@ -209,6 +210,7 @@ func (s *Store) finishLoad(f *feed, l *load, seq uint64) {
 	v.replacing = !exact
 	for _, apply := range applies {
 		apply()
+		f.received.Add(1)
 	}
 	v.replacing = false
 	v.currentAt.Store(l.started.UnixNano())
