@@ -104,11 +104,12 @@ func TestDeleteWaitsForTheServers(t *testing.T) {
 
 func TestListsHaveEveryPage(t *testing.T) {
 	s := newInstallation(t)
-	s.pipe(strings.Replace(arena, "replicas: 2", "replicas: 510", 1), "apply -f -")
-	s.eventually("get fleet arena -o jsonpath={.status.replicas}", "^510$")
-	if got := strings.Count(s.ok("get gs -o name"), "\n"); got != 510 {
-		t.Errorf("listed %d servers", got)
+	// Together they outgrow a NATS message.
+	const policy = "{apiVersion: multicluster.agones.dev/v1, kind: GameServerAllocationPolicy, metadata: {name: p%d, annotations: {notes: %s}}, spec: {priority: 1, weight: 1}}"
+	for i := range 6 {
+		s.pipe(fmt.Sprintf(policy, i, strings.Repeat("x", 200<<10)), "apply -f -")
 	}
+	matches(t, s.ok("get gsap -o jsonpath={.items[*].metadata.name}"), "^p0 p1 p2 p3 p4 p5$")
 }
 
 func TestCompletionOffersKindsAndNames(t *testing.T) {

@@ -123,19 +123,9 @@ func explainYAML(text string, failure error) *Error {
 
 // parseJSON reads a stream of JSON values as YAML nodes, so that the rest need not know the format.
 func parseJSON(text string) ([]*yaml.Node, *Error) {
-	// A first pass finds syntax errors, with exact offsets, and bounds the nesting.
-	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
-		var syntax *json.SyntaxError
-		err := decoder.Decode(new(json.RawMessage))
-		if errors.Is(err, io.EOF) {
-			break
-		} else if errors.As(err, &syntax) {
-			return nil, &Error{Line: lineAt(text, max(int(syntax.Offset)-1, 0)), Cause: "invalid JSON: " + err.Error()}
-		} else if err != nil {
-			return nil, &Error{Line: lineAt(text, len(strings.TrimRight(text, "\n"))), Cause: "invalid JSON: the file ends before the value does"}
-		}
+	if err := checkJSON(text); err != nil {
+		return nil, err
 	}
-
 	data := []byte(text)
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
@@ -143,8 +133,10 @@ func parseJSON(text string) ([]*yaml.Node, *Error) {
 	line, counted := 1, int64(0)
 	for {
 		token, err := decoder.Token()
-		if err != nil {
+		if errors.Is(err, io.EOF) {
 			return open[0].Content, nil
+		} else if err != nil {
+			return nil, &Error{Line: line, Cause: "invalid JSON: " + err.Error()}
 		}
 		line += bytes.Count(data[counted:decoder.InputOffset()], []byte("\n"))
 		counted = decoder.InputOffset()
@@ -167,6 +159,21 @@ func parseJSON(text string) ([]*yaml.Node, *Error) {
 		parent.Content = append(parent.Content, node)
 		if node.Kind != yaml.ScalarNode {
 			open = append(open, node)
+		}
+	}
+}
+
+// checkJSON finds syntax errors with exact offsets, which reading tokens does not, and bounds the nesting.
+func checkJSON(text string) *Error {
+	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
+		var syntax *json.SyntaxError
+		switch err := decoder.Decode(new(json.RawMessage)); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.As(err, &syntax):
+			return &Error{Line: lineAt(text, max(int(syntax.Offset)-1, 0)), Cause: "invalid JSON: " + err.Error()}
+		case err != nil:
+			return &Error{Line: lineAt(text, len(strings.TrimRight(text, "\n"))), Cause: "invalid JSON: the file ends before the value does"}
 		}
 	}
 }

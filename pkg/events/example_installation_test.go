@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -32,8 +33,8 @@ func exampleInstallation() (conn *nats.Conn, playMatch func(server string), stop
 	server := orPanic(natsembed.Start(ctx, natsembed.Options{Dir: dir}))
 	conn = orPanic(nats.Connect(server.ClientURL()))
 	st := orPanic(store.New(conn, store.Options{Config: service.Defaults[store.Config](), Installation: "default", Log: slog.New(slog.DiscardHandler)}))
-	stopped := make(chan error)
-	go func() { stopped <- st.Run(ctx) }()
+	var running sync.WaitGroup
+	running.Go(func() { _ = st.Run(ctx) })
 	_ = st.WaitReady(ctx) // A failure shows at the first write.
 
 	var written uint64
@@ -48,7 +49,7 @@ func exampleInstallation() (conn *nats.Conn, playMatch func(server string), stop
 	}
 	return conn, playMatch, func() {
 		cancel()
-		<-stopped
+		running.Wait()
 		conn.Close()
 		server.Stop()
 		_ = os.RemoveAll(dir)

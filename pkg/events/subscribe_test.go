@@ -14,12 +14,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/internal/store"
 	"github.com/fleetbus/fleetbus/internal/wire"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	multiclusterv1 "github.com/fleetbus/fleetbus/pkg/api/multicluster/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
 
@@ -179,21 +181,21 @@ func TestAFailedEventComesAgain(t *testing.T) {
 
 func TestADurableSubscriberStoppedDuring10000ChangesMissesNone(t *testing.T) {
 	t.Parallel()
-	const servers, changes = 100, 100
-	bus := fleettest.NewBus(t)
-	env := bus.Env()
+	const objects, changes = 100, 100
+	type policy = multiclusterv1.GameServerAllocationPolicy // the smallest kind
+	env := fleettest.NewBus(t).Env()
 	// Not fleettest.Context: under the race detector on a busy machine, this many writes take longer than its patience.
-	ctx, filter := t.Context(), events.Filter{Kind: events.KindGameServer}
+	ctx, filter := t.Context(), events.Filter{Kind: events.KindGameServerAllocationPolicy}
 	newReader(t, env, filter, events.Durable("billing")).sub.Close()
 
 	var writers errgroup.Group
-	for i := range servers {
+	for i := range objects {
 		name := fmt.Sprint("s", i)
-		createServers(t, env, name)
+		fleettest.Create(t, env.Store.Policies, &policy{ObjectMeta: metav1.ObjectMeta{Namespace: fleettest.Namespace, Name: name}})
 		writers.Go(func() error {
-			for n := range changes {
-				if _, err := env.Store.GameServers.Update(ctx, fleettest.Key(name), func(gs *agonesv1.GameServer) error {
-					gs.Status.Message = strconv.Itoa(n)
+			for range changes {
+				if _, err := env.Store.Policies.Update(ctx, fleettest.Key(name), func(p *policy) error {
+					p.Spec.Weight++
 					return nil
 				}); err != nil {
 					return err
@@ -205,11 +207,11 @@ func TestADurableSubscriberStoppedDuring10000ChangesMissesNone(t *testing.T) {
 	if err := writers.Wait(); err != nil {
 		t.Fatal(err)
 	}
-	awaitHistory(t, env, servers*(changes+1))
+	awaitHistory(t, env, objects*(changes+1))
 
 	// It is also stopped and started in the middle of batches.
 	last, total := map[string]uint64{}, 0
-	for total < servers*(changes+1) {
+	for total < objects*(changes+1) {
 		r := newReader(t, env, filter, events.Durable("billing"), events.UntilCaughtUp())
 		life, stop := context.WithCancel(ctx)
 		before := total
@@ -338,4 +340,28 @@ func TestSubscriptionsOutliveARestartAndAWipe(t *testing.T) {
 	createServers(t, fresh, "c", "d", "e")
 	awaitAll("a created 1, b created 1, gap rebuilt, c created 1, d created 1, e created 1")
 	newReader(t, fresh, events.Filter{}, events.After(cursor), events.UntilCaughtUp()).wantAll("gap rebuilt, c created 1, d created 1, e created 1")
+}
+
+func TestReadersMissNothingWhenOneOfThreeServersStops(t *testing.T) {
+	t.Parallel()
+	bus := fleettest.NewCluster(t, 3, false)
+	env := bus.Env()
+	own, group := newReader(t, env, events.Filter{}, events.After("")), newReader(t, env, events.Filter{}, events.Durable("g"), events.After(""))
+	fleettest.Go(t, own.run)
+	fleettest.Go(t, group.run)
+	createServers(t, env, "a")
+	fleettest.Await(t, "the first event", own.story, "a created 1")
+
+	leader, _ := strconv.Atoi(strings.TrimPrefix(historyStream(t, env).CachedInfo().Cluster.Leader, "n"))
+	bus.Stop(leader)
+	// A write during the election may have an unknown outcome.
+	fleettest.Eventually(t, "a write succeeds", func() bool {
+		_, err := env.Store.GameServers.Update(fleettest.Context(t), fleettest.Key("a"), setState(agonesv1.GameServerStateReady))
+		return err == nil
+	})
+	fleettest.Await(t, "the reader has each event once", own.story, "a created 1, a ready 2")
+	fleettest.Eventually(t, "the group has each event", func() bool {
+		story := group.story()
+		return strings.Contains(story, "a created 1") && strings.Contains(story, "a ready 2") && !strings.Contains(story, "gap")
+	})
 }
