@@ -1,0 +1,2 @@
+// Package churn checks that nothing grows while servers and fleets come and go. It needs the build tag faults.
+package churn

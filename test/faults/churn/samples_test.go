@@ -1,0 +1,177 @@
+//go:build faults && linux
+
+package churn
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/test/faults/rig"
+)
+
+const mib = 1 << 20
+
+// measure is something that must not grow. From the first third of the time after warm-up to the last, its median may
+// rise by a tenth and its slack, which covers the steps in which it moves.
+type measure struct {
+	name  string
+	slack float64
+}
+
+var (
+	heap          = measure{"heap goal MiB", 1}
+	resident      = measure{"resident MiB", 4}
+	goroutines    = measure{"goroutines", 8}
+	files         = measure{"open files", 8}
+	series        = measure{"metric series", 30}
+	natsMemory    = measure{"resident MiB", 24}
+	subscriptions = measure{"subscriptions", 8}
+	disk          = measure{"disk MiB", 8}
+	consumers     = measure{"consumers", 1}
+	messages      = measure{"messages", 0}
+	subjects      = measure{"subjects", 0}
+	unpurged      = measure{"oldest tombstone s", 5}
+)
+
+type seriesID struct {
+	of string
+	measure
+}
+
+func (id seriesID) String() string { return id.of + " " + id.name }
+
+// recording holds the samples taken after warm-up.
+type recording map[seriesID][]float64
+
+func record(ctx context.Context, t *testing.T, r *rig.Rig) recording {
+	csv := io.Discard
+	if *samples != "" {
+		file, err := os.Create(*samples)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		csv = file
+	}
+	all, started := recording{}, time.Now()
+	note := func(of string, m measure, value float64) {
+		id, elapsed := seriesID{of, m}, time.Since(started)
+		fmt.Fprintf(csv, "%.0f,%s,%.1f\n", elapsed.Seconds(), id, value)
+		if elapsed >= warmUp {
+			all[id] = append(all[id], value)
+		}
+	}
+	for tick := time.Tick(10 * time.Second); ctx.Err() == nil; <-tick {
+		err := sampleStreams(ctx, r.JetStream, note)
+		for _, p := range r.Services {
+			err = errors.Join(err, sampleService(p, note))
+		}
+		for _, s := range r.NATS {
+			err = errors.Join(err, sampleNATS(s, note))
+		}
+		if err != nil && ctx.Err() == nil {
+			t.Errorf("sampling: %v", err)
+		}
+	}
+	return all
+}
+
+type noter func(of string, m measure, value float64)
+
+func sampleService(p *rig.Program, note noter) error {
+	response, err := http.Get("http://" + p.Ops + "/metrics")
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	values, lines := map[string]float64{}, bufio.NewScanner(response.Body)
+	for lines.Scan() {
+		if line := lines.Text(); !strings.HasPrefix(line, "#") {
+			cut := strings.LastIndexByte(line, ' ')
+			if values[line[:cut]], err = strconv.ParseFloat(line[cut+1:], 64); err != nil {
+				return err
+			}
+		}
+	}
+	// The collector's goal follows the live heap, and not the garbage of the moment.
+	note(p.Name, heap, values["go_memstats_next_gc_bytes"]/mib)
+	note(p.Name, resident, values["process_resident_memory_bytes"]/mib)
+	note(p.Name, goroutines, values["go_goroutines"])
+	note(p.Name, files, values["process_open_fds"])
+	note(p.Name, series, float64(len(values)))
+	return lines.Err()
+}
+
+func sampleNATS(s *rig.Server, note noter) error {
+	response, err := http.Get("http://" + s.Ops + "/varz")
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	var varz struct{ Mem, Subscriptions float64 }
+	if err := json.NewDecoder(response.Body).Decode(&varz); err != nil {
+		return err
+	}
+	note(s.Name, natsMemory, varz.Mem/mib)
+	note(s.Name, subscriptions, varz.Subscriptions)
+	note(s.Name, disk, float64(s.DiskUse())/mib)
+	return nil
+}
+
+func sampleStreams(ctx context.Context, js jetstream.JetStream, note noter) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	for _, name := range []string{wire.StateStream, wire.HistoryStream, wire.LeaseStream} {
+		stream, err := js.Stream(ctx, name)
+		if err != nil {
+			return err
+		}
+		state := stream.CachedInfo().State
+		note(name, consumers, float64(state.Consumers))
+		note(name, messages, float64(state.Msgs))
+		note(name, subjects, float64(state.NumSubjects))
+		if name != wire.StateStream {
+			continue
+		}
+		oldest, err := stream.GetMsg(ctx, 1, jetstream.WithGetMsgSubject(wire.StatePrefix+"*.*.*.*.deleted"))
+		if err == nil {
+			note(name, unpurged, time.Since(oldest.Time).Seconds())
+		} else if !errors.Is(err, jetstream.ErrMsgNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func (all recording) check(t *testing.T) {
+	t.Logf("%-42s %10s %10s %10s", "medians after warm-up, by third", "first", "middle", "last")
+	for _, id := range slices.SortedFunc(maps.Keys(all), func(a, b seriesID) int { return strings.Compare(a.String(), b.String()) }) {
+		values := all[id]
+		third := len(values) / 3
+		first, middle, last := median(values[:third]), median(values[third:2*third]), median(values[2*third:])
+		t.Logf("%-42s %10.1f %10.1f %10.1f", id, first, middle, last)
+		if last > first*1.1+id.slack {
+			t.Errorf("%s grew from %.1f to %.1f", id, first, last)
+		}
+		if id.measure == unpurged && slices.Max(values) > 2*purgeGrace.Seconds() {
+			t.Errorf("purging fell behind: a tombstone was %.0f s old, with a grace of %s", slices.Max(values), purgeGrace)
+		}
+	}
+}
