@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetbus/fleetbus/internal/dashboard"
 	"github.com/fleetbus/fleetbus/internal/manifest"
 	"github.com/fleetbus/fleetbus/internal/resource"
 	"github.com/fleetbus/fleetbus/internal/telemetry"
@@ -30,6 +31,7 @@ const (
 type devOptions struct {
 	files
 	natsPort, allocatorPort, pingPort, minPort, maxPort int
+	dashboardPort                                       int
 	dataDir, run, logLevel                              string
 	empty, quiet                                        bool
 }
@@ -68,6 +70,7 @@ PORT, PORT_<NAME>, AGONES_SDK_GRPC_PORT and AGONES_SDK_HTTP_PORT. A port flag of
 	flags.IntVar(&o.natsPort, "nats-port", defaultNATSPort, "port of the bus, unless --nats-url names another server")
 	flags.IntVar(&o.allocatorPort, "allocator-port", defaultAllocatorPort, "port of the allocator, gRPC and REST")
 	flags.IntVar(&o.pingPort, "ping-port", defaultPingPort, "port of the ping service, HTTP and UDP")
+	flags.IntVar(&o.dashboardPort, "dashboard-port", dashboard.DefaultPort, "port of the dashboard")
 	flags.IntVar(&o.minPort, "min-port", defaultMinPort, "lowest port for games")
 	flags.IntVar(&o.maxPort, "max-port", defaultMinPort+gamePorts, "highest port for games; follows --min-port unless given")
 	flags.BoolVarP(&o.quiet, "quiet", "q", false, "print no live feed")

@@ -178,7 +178,7 @@ func (m *machine) openServices(o *devOptions) error {
 	if o.dataDir != "" {
 		m.endpoints = append(m.endpoints, []string{"Data", o.dataDir})
 	}
-	return nil
+	return m.openDashboard(o.dashboardPort)
 }
 
 // run starts the services, calls whileReady, and stops them when it returns. A service that fails ends its context.

@@ -17,7 +17,7 @@ import (
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
 
-const devOnFreePorts = "dev --nats-port 0 --allocator-port 0 --ping-port 0 --min-port 0"
+const devOnFreePorts = "dev --nats-port 0 --allocator-port 0 --ping-port 0 --dashboard-port 0 --min-port 0"
 
 // imageOnly is a fleet as it is written for Kubernetes.
 var imageOnly = strings.NewReplacer("annotations: {agones.dev/dev-address: 127.0.0.1}", "labels: {}", "portPolicy: Static, hostPort", "containerPort").Replace(arena)
@@ -107,7 +107,7 @@ func TestDevNamesWhatStopsItFromStarting(t *testing.T) {
 	}
 	defer taken.Close()
 	port := fmt.Sprint(taken.Addr().(*net.TCPAddr).Port)
-	for _, flag := range []string{"--nats-port", "--allocator-port", "--ping-port"} {
+	for _, flag := range []string{"--nats-port", "--allocator-port", "--ping-port", "--dashboard-port"} {
 		s.fails("", devOnFreePorts, "port "+port+" is already in use, perhaps by another fleetbus dev; stop that, or choose a port with "+flag, flag, port)
 	}
 	s.fails("", devOnFreePorts+" --min-port 9 --max-port 8", "are not a range")

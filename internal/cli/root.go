@@ -85,6 +85,7 @@ func newRootCommand(a *app) *cobra.Command {
 		newPublishCommand(a),
 	)
 	group("Watch and measure",
+		newDashboardCommand(a),
 		newEventsCommand(a),
 		newLogsCommand(a),
 		newCheckCommand(a),

@@ -108,7 +108,7 @@ type Dev struct {
 func DevPorts(t testing.TB) []string {
 	games := fleettest.FreePort(t)
 	flags := []string{"--min-port", fmt.Sprint(games), "--max-port", fmt.Sprint(games + 200)}
-	for _, flag := range []string{"--nats-port", "--allocator-port", "--ping-port"} {
+	for _, flag := range []string{"--nats-port", "--allocator-port", "--ping-port", "--dashboard-port"} {
 		flags = append(flags, flag, fmt.Sprint(fleettest.FreePort(t)))
 	}
 	return flags

@@ -1,0 +1,113 @@
+// Package dashboard serves a read-only web page about an installation. It uses only what an observer may: the get and
+// list commands, live events and history.
+package dashboard
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/fleetbus/fleetbus/pkg/events"
+)
+
+// DefaultPort is where the dashboard listens unless told otherwise.
+const DefaultPort = 9072
+
+const (
+	// defaultLinger is how long servers are followed after a browser last asked.
+	defaultLinger = 15 * time.Second
+	// parallelTimelines bounds the history consumers that browsers can cause.
+	parallelTimelines = 4
+)
+
+// Options say what to show, and to whom.
+type Options struct {
+	Conn *nats.Conn
+	Log  *slog.Logger
+	// Namespace is the only one to show. If it is empty, all are.
+	Namespace string
+	// Hosts are the DNS names, beside localhost, by which a browser may reach the page.
+	Hosts []string
+
+	linger time.Duration
+}
+
+type dashboard struct {
+	Options
+	client *events.Client
+	fleets *fleetBook
+	// live is nil while nobody looks.
+	live      atomic.Pointer[liveBook]
+	looked    chan struct{}
+	timelines chan struct{}
+}
+
+// Serve answers browsers until ctx ends. While none is looking it follows only fleets, whose events are few.
+func Serve(ctx context.Context, listener net.Listener, options Options) error {
+	if options.linger == 0 {
+		options.linger = defaultLinger
+	}
+	d := &dashboard{
+		Options: options, client: events.NewClient(options.Conn), fleets: newFleetBook(),
+		looked: make(chan struct{}, 1), timelines: make(chan struct{}, parallelTimelines),
+	}
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	running.Go(func() { d.followFleets(ctx) })
+	running.Go(func() { d.followWhileWatched(ctx) })
+
+	server := &http.Server{
+		Handler: d.handler(), BaseContext: func(net.Listener) context.Context { return ctx },
+		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(d.Log.Handler(), slog.LevelDebug),
+	}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+// look notes that a browser has asked.
+func (d *dashboard) look() {
+	select {
+	case d.looked <- struct{}{}:
+	default:
+	}
+}
+
+// followWhileWatched follows servers from a browser's first request until none has asked for a while.
+func (d *dashboard) followWhileWatched(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-d.looked:
+		}
+		book := newLiveBook()
+		d.live.Store(book)
+		watched, stop := context.WithCancel(ctx)
+		var following sync.WaitGroup
+		following.Go(func() { d.followServers(watched, book) })
+		for watched.Err() == nil {
+			select {
+			case <-watched.Done():
+			case <-d.looked:
+			case <-time.After(d.linger):
+				stop()
+			}
+		}
+		stop()
+		d.live.Store(nil)
+		following.Wait()
+	}
+}

@@ -1,0 +1,202 @@
+package dashboard
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+// version orders the copies of one object.
+type version struct {
+	uid      string
+	revision uint64
+}
+
+func versionOf(obj metav1.Object) version {
+	revision, _ := strconv.ParseUint(obj.GetResourceVersion(), 10, 64)
+	return version{string(obj.GetUID()), revision}
+}
+
+// covers reports whether v already holds other. Events that came during a list can be older than the list.
+func (v version) covers(other version) bool {
+	return v.uid == other.uid && v.revision >= other.revision
+}
+
+func (v version) String() string { return v.uid + "." + strconv.FormatUint(v.revision, 10) }
+
+// keyOf is how the page names an object.
+func keyOf(namespace, name string) string { return namespace + "/" + name }
+
+// fleetBook holds the fleets, and their sizes over time.
+type fleetBook struct {
+	mu     sync.Mutex
+	fleets map[string]*fleetEntry
+	loaded bool
+	fault  error
+}
+
+type fleetEntry struct {
+	fleet *agonesv1.Fleet
+	sizes series
+}
+
+func newFleetBook() *fleetBook { return &fleetBook{fleets: map[string]*fleetEntry{}} }
+
+func (b *fleetBook) fail(err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.fault = err
+}
+
+func (b *fleetBook) load(fleets []agonesv1.Fleet, now time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	next := make(map[string]*fleetEntry, len(fleets))
+	for i := range fleets {
+		key := keyOf(fleets[i].Namespace, fleets[i].Name)
+		next[key] = b.fleets[key].updated(&fleets[i], now)
+	}
+	b.fleets, b.loaded, b.fault = next, true, nil
+}
+
+func (b *fleetBook) apply(fleet *agonesv1.Fleet, deleted bool, now time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	key := keyOf(fleet.Namespace, fleet.Name)
+	switch old := b.fleets[key]; {
+	case deleted:
+		if old != nil && old.fleet.UID == fleet.UID {
+			delete(b.fleets, key)
+		}
+	case old == nil || !versionOf(old.fleet).covers(versionOf(fleet)):
+		b.fleets[key] = old.updated(fleet, now)
+	}
+}
+
+func (e *fleetEntry) updated(fleet *agonesv1.Fleet, now time.Time) *fleetEntry {
+	if e == nil || e.fleet.UID != fleet.UID {
+		e = &fleetEntry{}
+	}
+	e.fleet, e.sizes = fleet, e.sizes.add(pointOf(fleet, now))
+	return e
+}
+
+// prepend puts sizes from history, by UID, before those already known. If history is whole since a time, a fleet
+// without events has not changed since then.
+func (b *fleetBook) prepend(past map[string]series, since time.Time, whole bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, e := range b.fleets {
+		first, older := &e.sizes[0], past[string(e.fleet.UID)]
+		if older = older[:older.before(first.At)]; len(older) > 0 {
+			e.sizes = slices.Concat(older, e.sizes)
+		} else if whole {
+			first.At = min(first.At, max(since.Unix(), e.fleet.CreationTimestamp.Unix()))
+		}
+	}
+}
+
+type condition struct {
+	Type    string    `json:"type"`
+	Reason  string    `json:"reason"`
+	Message string    `json:"message"`
+	Since   time.Time `json:"since"`
+}
+
+func conditionOf(c metav1.Condition) condition {
+	return condition{Type: c.Type, Reason: c.Reason, Message: c.Message, Since: c.LastTransitionTime.Time}
+}
+
+// fleetCard is a fleet as the page shows it. Its template stays behind, since that may hold secrets.
+type fleetCard struct {
+	Namespace  string           `json:"namespace"`
+	Name       string           `json:"name"`
+	Image      string           `json:"image"`
+	Deleting   bool             `json:"deleting"`
+	Desired    int32            `json:"desired"`
+	Replicas   int32            `json:"replicas"`
+	Ready      int32            `json:"ready"`
+	Allocated  int32            `json:"allocated"`
+	Reserved   int32            `json:"reserved"`
+	Updated    int32            `json:"updated"`
+	Usage      []usage          `json:"usage"`
+	Conditions []condition      `json:"conditions"`
+	Autoscaler *autoscalerBrief `json:"autoscaler,omitempty"`
+	Points     series           `json:"points"`
+}
+
+func cardOf(fleet *agonesv1.Fleet) fleetCard {
+	status := &fleet.Status
+	card := fleetCard{
+		Namespace: fleet.Namespace, Name: fleet.Name, Deleting: fleet.DeletionTimestamp != nil, Desired: fleet.DesiredReplicas(),
+		Replicas: status.Replicas, Ready: status.ReadyReplicas, Allocated: status.AllocatedReplicas,
+		Reserved: status.ReservedReplicas, Updated: status.UpdatedReplicas, Conditions: []condition{},
+	}
+	if spec := &fleet.Spec.Template.Spec; spec.Template != nil {
+		for i, container := range spec.Template.Spec.Containers {
+			if i == 0 || container.Name == spec.Container {
+				card.Image = container.Image
+			}
+		}
+	}
+	for _, c := range status.Conditions {
+		if c.Status == metav1.ConditionTrue {
+			card.Conditions = append(card.Conditions, conditionOf(c))
+		}
+	}
+	var all []usage
+	if players := status.Players; players != nil {
+		all = append(all, usage{"tracked players", players.Count, players.Capacity})
+	}
+	for name, counter := range status.Counters {
+		all = append(all, usage{name, counter.Count, counter.Capacity})
+	}
+	for name, list := range status.Lists {
+		all = append(all, usage{name, list.Count, list.Capacity})
+	}
+	card.Usage = firstUsage(all, cardUsage)
+	return card
+}
+
+// fleetPage is the cards to show, and the sums over all fleets.
+type fleetPage struct {
+	Loaded   bool        `json:"loaded"`
+	Total    int         `json:"total"`
+	Matching int         `json:"matching"`
+	Troubled int         `json:"troubled"`
+	Cards    []fleetCard `json:"cards"`
+}
+
+// page puts fleets with trouble first, so that they are seen among hundreds.
+func (b *fleetBook) page(q query, autoscalers map[string]*autoscalerBrief, now time.Time) (fleetPage, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	page := fleetPage{Loaded: b.loaded, Total: len(b.fleets), Cards: []fleetCard{}}
+	for key, e := range b.fleets {
+		card := cardOf(e.fleet)
+		if card.Autoscaler = autoscalers[key]; card.Autoscaler != nil {
+			card.Conditions = append(card.Conditions, card.Autoscaler.conditions...)
+		}
+		if len(card.Conditions) > 0 {
+			page.Troubled++
+		}
+		if strings.Contains(key, q.fleetText) {
+			page.Cards = append(page.Cards, card)
+		}
+	}
+	slices.SortFunc(page.Cards, func(a, b fleetCard) int {
+		return cmp.Or(cmp.Compare(min(len(b.Conditions), 1), min(len(a.Conditions), 1)), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	page.Matching, page.Cards = len(page.Cards), page.Cards[:min(len(page.Cards), q.cards)]
+	for i, card := range page.Cards {
+		page.Cards[i].Points = b.fleets[keyOf(card.Namespace, card.Name)].sizes.chart(now, q.window)
+	}
+	return page, b.fault
+}

@@ -1,0 +1,172 @@
+package dashboard
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+	"time"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
+	"github.com/fleetbus/fleetbus/pkg/events"
+)
+
+const (
+	retryPause = time.Second
+	// relistEvery repairs what a plain subscription missed without noticing.
+	relistEvery = 5 * time.Minute
+	// recentEvents is how far back the feed starts, if that can be read within feedBudget.
+	recentEvents = 10 * time.Minute
+	feedBudget   = 2 * time.Second
+	chartBudget  = time.Minute
+)
+
+var errGap = errors.New("events were missed")
+
+// follower keeps a copy of some objects: it subscribes, lists, and then applies events.
+type follower struct {
+	filter events.Filter
+	load   func(context.Context) error
+	apply  func(events.Event)
+	// failed hears why the copy is out of date. The next load puts that right.
+	failed func(error)
+}
+
+func (d *dashboard) follow(ctx context.Context, f follower) {
+	for ctx.Err() == nil {
+		err := d.followOnce(ctx, f)
+		if err == nil || ctx.Err() != nil {
+			continue
+		}
+		if !errors.Is(err, errGap) {
+			d.Log.DebugContext(ctx, "the dashboard is out of date", "error", err)
+			f.failed(err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(retryPause):
+		}
+	}
+}
+
+func (d *dashboard) followOnce(ctx context.Context, f follower) error {
+	ctx, cancel := context.WithTimeout(ctx, relistEvery)
+	defer cancel()
+	sub, err := d.client.Subscribe(ctx, f.filter, events.OnGap(func(gap events.Gap) error {
+		// The event after these holds the whole object.
+		if gap.Cause == events.GapRevision || gap.Cause == events.GapUnreadable {
+			return nil
+		}
+		return errGap
+	}))
+	if err != nil {
+		return err
+	}
+	defer sub.Close()
+	if err := f.load(ctx); err != nil {
+		return err
+	}
+	return sub.Run(ctx, func(_ context.Context, delivery events.Delivery) error {
+		f.apply(delivery.Event)
+		return nil
+	})
+}
+
+// replay reads history from a time to its present end. It fails if that takes longer than the budget, and reports
+// whether history still reached back that far.
+func (d *dashboard) replay(ctx context.Context, filter events.Filter, since time.Time, budget time.Duration, take func(events.Event)) (whole bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, budget)
+	defer cancel()
+	whole = true
+	sub, err := d.client.Subscribe(ctx, filter, events.Since(since), events.UntilCaughtUp(), events.OnGap(func(gap events.Gap) error {
+		whole = whole && gap.Cause == events.GapRevision
+		return nil
+	}))
+	if err != nil {
+		return false, err
+	}
+	defer sub.Close()
+	err = sub.Run(ctx, func(_ context.Context, delivery events.Delivery) error {
+		take(delivery.Event)
+		return nil
+	})
+	return whole, errors.Join(err, ctx.Err())
+}
+
+func (d *dashboard) followFleets(ctx context.Context) {
+	var filling sync.WaitGroup
+	defer filling.Wait()
+	fillCharts := sync.OnceFunc(func() { filling.Go(func() { d.fillCharts(ctx) }) })
+	d.follow(ctx, follower{
+		filter: events.Filter{Kind: events.KindFleet, Namespace: d.Namespace},
+		load: func(ctx context.Context) error {
+			fleets, err := events.List[agonesv1.Fleet](ctx, d.client, d.Namespace, "")
+			if err == nil {
+				d.fleets.load(fleets, time.Now())
+				fillCharts()
+			}
+			return err
+		},
+		apply: func(e events.Event) {
+			if fleet := decode[agonesv1.Fleet](e); fleet != nil {
+				d.fleets.apply(fleet, e.Type == events.Deleted, time.Now())
+			}
+		},
+		failed: d.fleets.fail,
+	})
+}
+
+// fillCharts adds the time before the dashboard started. The short span comes first, since a busy hour takes a while.
+func (d *dashboard) fillCharts(ctx context.Context) {
+	for _, span := range []time.Duration{defaultWindow, longestWindow} {
+		since, past := time.Now().Add(-span), map[string]series{}
+		whole, err := d.replay(ctx, events.Filter{Kind: events.KindFleet, Namespace: d.Namespace}, since, chartBudget, func(e events.Event) {
+			if fleet := decode[agonesv1.Fleet](e); fleet != nil {
+				past[e.UID] = past[e.UID].add(pointOf(fleet, e.Time))
+			}
+		})
+		if err != nil {
+			d.Log.DebugContext(ctx, "the dashboard's charts start late", "error", err)
+			return
+		}
+		d.fleets.prepend(past, since, whole)
+	}
+}
+
+func (d *dashboard) followServers(ctx context.Context, book *liveBook) {
+	everything := events.Filter{Namespace: d.Namespace}
+	// An old feed would pass for a recent one, so it is used only if it reaches the present.
+	fillFeed := sync.OnceFunc(func() {
+		past := newLiveBook()
+		if _, err := d.replay(ctx, everything, time.Now().Add(-recentEvents), feedBudget, past.apply); err == nil {
+			book.adoptPast(past)
+		}
+	})
+	d.follow(ctx, follower{
+		filter: everything,
+		load: func(ctx context.Context) error {
+			autoscalers, err := events.List[autoscalingv1.FleetAutoscaler](ctx, d.client, d.Namespace, "")
+			if err != nil {
+				return err
+			}
+			servers, err := events.List[agonesv1.GameServer](ctx, d.client, d.Namespace, "")
+			if err == nil {
+				book.load(servers, autoscalers)
+				fillFeed()
+			}
+			return err
+		},
+		apply:  book.apply,
+		failed: book.fail,
+	})
+}
+
+// decode returns nil for data that it cannot read.
+func decode[T events.Payload](e events.Event) *T {
+	data := new(T)
+	if json.Unmarshal(e.Data, data) != nil {
+		return nil
+	}
+	return data
+}

@@ -1,0 +1,61 @@
+import { chart } from './chart.js';
+import { byId, h, show } from './dom.js';
+import { fraction, number, since, tone } from './format.js';
+import { keyOf, link, place } from './place.js';
+
+const firstCards = 6;
+const moreCards = 24;
+const maxCards = 240;
+
+export function showTotals({ fleets, servers }) {
+  const tile = (label, n, note, attributes) =>
+    h(attributes.href ? 'a' : 'div', attributes, h('span', { class: 'label' }, label), h('strong', {}, n), h('span', { class: 'note' }, note));
+  const state = (name, note) => tile(name, servers.loaded ? number(servers.totals[name]) : '–', note,
+    { class: `tile ${tone(name)}`, href: link({ state: name, fleet: '', search: '', page: '' }) });
+  show(byId('totals'),
+    state('Allocated', 'in a match'), state('Ready', 'to be had now'), state('Starting', 'on their way'), state('Failed', 'Unhealthy or Error'),
+    tile('Fleets', fleets.loaded ? number(fleets.total) : '–', fleets.troubled ? `${number(fleets.troubled)} in trouble` : 'none in trouble',
+      { class: `tile ${fleets.troubled ? 'failed alarm' : 'quiet'}` }));
+}
+
+// pointer is the key of the fleet whose chart the mouse is on, and how far across.
+export function showFleets({ fleets, now }, pointer) {
+  const minutes = Number(place().get('minutes') || 5);
+  show(byId('windows'), [[5, '5 min'], [15, '15 min'], [60, '1 hour']].map(([n, label]) =>
+    h('a', { href: link({ minutes: n === 5 ? '' : n }), 'aria-current': n === minutes && 'true' }, label)));
+  byId('fleet-search').hidden = fleets.total <= firstCards && !place().has('fleets');
+  show(byId('fleets'), fleets.cards.length
+    ? fleets.cards.map((fleet) => card(fleet, now, minutes, pointer?.key === keyOf(fleet) ? pointer.across : undefined))
+    : h('p', { class: 'empty panel' }, !fleets.loaded ? 'Loading…' : fleets.total ? 'No fleet has such a name.'
+      : ['No fleets yet. Make one with ', h('code', {}, 'fleetbus apply -f fleet.yaml')]));
+  const shown = fleets.cards.length;
+  show(byId('more-fleets'), shown < fleets.matching && [
+    h('span', { class: 'muted' }, `${number(shown)} of ${number(fleets.matching)}`),
+    shown < maxCards && h('a', { href: link({ cards: Math.min(shown + moreCards, maxCards) }) }, 'Show more'),
+  ]);
+}
+
+function card(fleet, now, minutes, pointer) {
+  const key = keyOf(fleet);
+  const chosen = place().get('fleet') === key;
+  const figure = (label, n, kind) => h('div', { class: kind }, h('dt', {}, label), h('dd', {}, number(n)));
+  const { autoscaler } = fleet;
+  return h('article', { class: `card panel${chosen ? ' chosen' : ''}`, 'data-key': key },
+    h('header', {},
+      h('h3', {}, h('a', { href: link({ fleet: chosen ? '' : key, page: '' }), 'aria-current': chosen && 'true', title: 'Show only its servers and events' }, fleet.name)),
+      h('span', { class: 'muted' }, fleet.namespace),
+      fleet.deleting && h('span', { class: 'badge quiet' }, 'Deleting'),
+      h('code', { class: 'image', title: fleet.image }, fleet.image.split('/').pop())),
+    h('dl', { class: 'figures' },
+      figure('Allocated', fleet.allocated, 'allocated'), figure('Ready', fleet.ready, 'ready'),
+      fleet.reserved > 0 && figure('Reserved', fleet.reserved, 'reserved'), figure('Desired', fleet.desired, 'quiet desired')),
+    chart(fleet, now, minutes, pointer),
+    fleet.updated < fleet.replicas && h('label', { class: 'rollout' },
+      h('span', {}, h('b', {}, 'Rollout'), ` ${number(fleet.updated)} of ${number(fleet.replicas)} on the new template`),
+      h('progress', { max: fleet.replicas, value: fleet.updated })),
+    fleet.conditions.map((c) => h('p', { class: 'condition' },
+      h('b', {}, c.type), ` for ${since(c.since, now)} · ${c.reason}`, h('span', { title: c.message }, c.message))),
+    h('footer', {},
+      h('span', {}, autoscaler ? `Autoscaler: ${autoscaler.policy}` : 'No autoscaler', autoscaler?.limited && h('b', { class: 'limited' }, ' · at a limit')),
+      fleet.usage.map((u) => h('span', {}, `${u.name} ${fraction(u)}`))));
+}

@@ -1,0 +1,40 @@
+import { h } from './dom.js';
+
+const whole = new Intl.NumberFormat();
+const short = new Intl.NumberFormat(undefined, { notation: 'compact' });
+const time = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
+const date = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium', hourCycle: 'h23' });
+
+export const number = (n) => whole.format(n ?? 0);
+export const compact = (n) => short.format(n);
+export const clock = (at) => time.format(new Date(at));
+export const dateAndClock = (at) => date.format(new Date(at));
+export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
+
+export function duration(ms) {
+  const s = Math.max(Math.floor(ms / 1000), 0);
+  if (s < 60) return `${s}s`;
+  if (s < 3600) return `${Math.floor(s / 60)}m ${s % 60}s`;
+  if (s < 86400) return `${Math.floor(s / 3600)}h ${Math.floor((s % 3600) / 60)}m`;
+  return `${Math.floor(s / 86400)}d ${Math.floor((s % 86400) / 3600)}h`;
+}
+
+export const fineDuration = (ms) => (ms < 1000 ? `${Math.max(ms, 0)} ms` : ms < 10000 ? `${(ms / 1000).toFixed(1)}s` : duration(ms));
+
+export const since = (at, now) => duration(new Date(now) - new Date(at));
+
+// Counts are 64-bit, and come as strings. A capacity that large means no limit.
+export const fraction = ({ count, capacity }) => `${number(count)} / ${capacity.length > 15 ? '∞' : number(capacity)}`;
+
+const tones = new Map(Object.entries({
+  allocated: ['allocated'],
+  ready: ['ready'],
+  reserved: ['reserved'],
+  starting: ['starting', 'scheduled', 'creating', 'portallocation', 'requestready', 'unfilled'],
+  failed: ['failed', 'unhealthy', 'error', 'rejected'],
+}).flatMap(([tone, words]) => words.map((word) => [word, tone])));
+
+// tone is the colour of a state or of an event.
+export const tone = (word) => tones.get(word.toLowerCase()) ?? 'quiet';
+
+export const badge = (word) => h('span', { class: `badge ${tone(word)}` }, word);

@@ -1,0 +1,16 @@
+// What the page shows is in its address, so a view can be bookmarked, shared and left with Back.
+
+export const place = () => new URLSearchParams(location.hash.slice(1));
+
+// link is the address of this view with some settings changed. An empty one is removed.
+export function link(changes) {
+  const next = place();
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) next.set(name, value);
+    else next.delete(name);
+  }
+  // A bare # would scroll to the top.
+  return `#${next.toString().replaceAll('%2F', '/') || '&'}`;
+}
+
+export const keyOf = (object) => `${object.namespace}/${object.name}`;
