@@ -33,6 +33,8 @@ agones:
     # prometheus.io/* annotations on the Pods.
     prometheusServiceDiscovery: true
     serviceMonitor: {enabled: false, interval: 30s, labels: {}}
+    # The alerts of files/alerts.yaml, less those named in `without`.
+    prometheusRule: {enabled: false, labels: {}, without: []}
 
   # Each image also takes its own `registry` and `tag`.
   image:

@@ -11,8 +11,10 @@ import (
 	"github.com/fleetbus/fleetbus/internal/lease"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/services/controller/internal/commands"
+	"github.com/fleetbus/fleetbus/services/controller/internal/metrics"
 	"github.com/fleetbus/fleetbus/services/controller/internal/reconcile"
 	"github.com/fleetbus/fleetbus/services/controller/internal/registry"
+	"github.com/fleetbus/fleetbus/services/controller/internal/salvage"
 	"github.com/fleetbus/fleetbus/services/controller/internal/sidecars"
 )
 
@@ -44,9 +46,12 @@ func Run(ctx context.Context, cfg Config, env *service.Env, options Options) err
 		StopDeadline:  cmp.Or(cfg.StopDeadline, defaults.StopDeadline),
 		MaxBackoff:    cmp.Or(cfg.MaxBackoff, defaults.MaxBackoff),
 	}
+	leftovers := salvage.Discard
 	if options.Registry == nil {
+		leftovers = salvage.Revive
 		options.Registry = registry.NewStored(env.Store)
 	}
+	options = withSalvage(options, env, leftovers)
 	if env.Store.WaitReady(ctx) != nil {
 		return ctx.Err()
 	}
@@ -89,6 +94,7 @@ func term(ctx context.Context, env *service.Env, settings reconcile.Settings, op
 	group, leading := errgroup.WithContext(ctx)
 	if ctx.Err() == nil {
 		group.Go(func() error { return reconcile.Run(leading, env, settings) })
+		group.Go(func() error { return metrics.Serve(leading, env.Store, env.Metrics) })
 		for _, lead := range options.Lead {
 			group.Go(func() error { return lead(leading) })
 		}
