@@ -4,7 +4,7 @@ PACKAGES := ./... ./examples/... ./test/...
 TAGS := e2e,node,browser,faults,compose
 GENERATORS := bin/controller-gen bin/buf
 
-.PHONY: help build test test-node test-browser test-faults e2e soak lint generate verify images
+.PHONY: help build test test-node test-browser test-faults e2e soak lint generate verify images e2e-upgrade compat versions release push
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -28,6 +28,9 @@ test-faults: ## Check the invariants under a short run of faults
 e2e: ## Install the chart on a real cluster and test it (needs root, or E2E_KUBECONFIG)
 	scripts/e2e
 
+e2e-upgrade: ## Upgrade from an earlier commit (FROM=ref) under load, on a real cluster
+	scripts/upgrade-test
+
 soak: ## Run the long fault and churn tests
 	scripts/soak
 
@@ -44,9 +47,24 @@ verify: ## Fail if a generated file or go.mod is stale
 images: ## Build the container images into dist/images, with no Docker daemon
 	scripts/images
 
+compat: ## Fail if the Go API or the protos break the last release (or FROM=ref)
+	scripts/compat $(FROM)
+
+versions: ## Carry an edit of versions.env into go.mod and every other file
+	scripts/versions
+	$(MAKE) generate
+
+release: ## Stamp VERSION=1.2.3 and build its artifacts into dist/release
+	scripts/release $(VERSION)
+
+push: ## Push that release's images and chart to REGISTRY=host/path
+	scripts/push $(REGISTRY)
+
 bin/controller-gen: tools/gen/go.mod
 	GOWORK=off GOBIN=$(CURDIR)/bin go -C tools/gen install tool && touch $@
 bin/buf: tools/buf/go.mod
 	GOWORK=off GOBIN=$(CURDIR)/bin go -C tools/buf install tool && touch $@
 bin/golangci-lint: tools/lint/go.mod
 	GOWORK=off GOBIN=$(CURDIR)/bin go -C tools/lint install tool && touch $@
+bin/apidiff: tools/apidiff/go.mod
+	GOWORK=off GOBIN=$(CURDIR)/bin go -C tools/apidiff install tool && touch $@

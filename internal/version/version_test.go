@@ -1,0 +1,19 @@
+package version
+
+import "testing"
+
+func TestAnUnstampedBuildIsNamedAfterItsModule(t *testing.T) {
+	for module, want := range map[string]string{
+		"":                                   release,
+		"(devel)":                            release,
+		"v1.2.3":                             "1.2.3",
+		"v1.2.3-rc.1":                        "1.2.3-rc.1",
+		"v1.2.3+dirty":                       "1.2.3+dirty",
+		"v0.0.0-20260102030405-0123456789ab": release + "+0123456789ab",
+		"v1.2.4-0.20260102030405-0123456789ab+dirty": release + "+0123456789ab.dirty",
+	} {
+		if got := fromModule(module); got != want {
+			t.Errorf("module version %q gives %q, want %q", module, got, want)
+		}
+	}
+}

@@ -1,0 +1,2 @@
+// Package layout tests the rules on which packages may import which.
+package layout

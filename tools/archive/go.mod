@@ -1,0 +1,3 @@
+module github.com/fleetbus/fleetbus/tools/archive
+
+go 1.26.0
