@@ -19,7 +19,7 @@ func Apply(gs *agonesv1.GameServer, op Op, now time.Time) (changed bool, err err
 	if op.Kind.ChangesState() {
 		return changeState(gs, op, now), nil
 	}
-	before := sizeOfData(gs)
+	before := SizeOfData(gs)
 	switch op.Kind {
 	case SetLabel:
 		changed = setMetadata(&gs.Labels, op.Key, op.Value)
@@ -34,8 +34,8 @@ func Apply(gs *agonesv1.GameServer, op Op, now time.Time) (changed bool, err err
 	default:
 		changed, err = changePlayers(gs, op)
 	}
-	if size := sizeOfData(gs); size > maxDataBytes && size > before {
-		return false, invalid("invalid argument: a server's labels, annotations, lists and players may total %d bytes; this would make %d", maxDataBytes, size)
+	if size := SizeOfData(gs); size > MaxDataBytes && size > before {
+		return false, invalid("invalid argument: a server's labels, annotations, lists and players may total %d bytes; this would make %d", MaxDataBytes, size)
 	}
 	return changed, err
 }

@@ -6,11 +6,12 @@ import agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 const (
 	// MaxOpBytes bounds one operation.
 	MaxOpBytes = 256 << 10
-	// maxDataBytes bounds a server's labels, annotations, lists and players together.
-	maxDataBytes = 384 << 10
+	// MaxDataBytes bounds a server's labels, annotations, lists and players together.
+	MaxDataBytes = 384 << 10
 )
 
-func sizeOfData(gs *agonesv1.GameServer) int {
+// SizeOfData is what MaxDataBytes bounds.
+func SizeOfData(gs *agonesv1.GameServer) int {
 	size := sizeOfMap(gs.Labels) + sizeOfMap(gs.Annotations)
 	for _, list := range gs.Status.Lists {
 		size += sizeOfAll(list.Values)

@@ -48,6 +48,10 @@ func (s *Server) ping(ctx context.Context) {
 
 // watch sends the current state and each later one, until the client or the server leaves.
 func (s *Server) watch(ctx context.Context, send func(*sdkpb.GameServer) error) error {
+	defer s.watches.Add(-1)
+	if s.watches.Add(1) > maxWatches {
+		return status.Errorf(codes.ResourceExhausted, "the limit of %d open watches is reached; close those that are no longer read", maxWatches)
+	}
 	ctx, cancel := s.untilClosed(ctx)
 	defer cancel()
 	// A closing server ends the watch like any other, and does not blame the client's context.

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -24,6 +25,7 @@ import (
 
 const (
 	maxRequestBytes = 1 << 20
+	maxWatches      = 1000
 	// ioBufferBytes is small because there is one server for each game, and its messages are small.
 	ioBufferBytes = 4 << 10
 	// closeGrace is how long a closing server waits for clients to read their last replies.
@@ -65,6 +67,7 @@ type Server struct {
 	backend Backend
 	health  *health
 	clients clients
+	watches atomic.Int32
 	grpc    *grpc.Server
 	http    *http.Server
 

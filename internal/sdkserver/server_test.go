@@ -106,3 +106,13 @@ func TestCloseEndsStreamsCleanly(t *testing.T) {
 		t.Errorf("the health stream ended with %v", err)
 	}
 }
+
+func TestTooManyWatchesAreRefusedByName(t *testing.T) {
+	game := local(t)
+	for range 1000 {
+		game.Watch("gRPC")()
+	}
+	if _, body := game.REST("GET", "/watch/gameserver", ""); !strings.Contains(body, "limit of 1000 open watches") {
+		t.Errorf("one watch too many got %s", body)
+	}
+}

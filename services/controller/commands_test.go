@@ -77,6 +77,8 @@ func TestBadCommandsNameTheirCauseAndChangeNothing(t *testing.T) {
 		{"gameserver.default.gs.patch", `{"counters":{"rooms":{"countDiff":9223372036854775807}}}`, 422, "countDiff"},
 		{"gameserver.default.gs.patch", `{"counters":{"rooms":{"countDiff":-2}}}`, 422, "countDiff"},
 		{"gameserver.default.gs.patch", `{"lists":{"players":{"addValues":["bo","cy"]}}}`, 422, "lists[players]"},
+		{"gameserver.default.gs.patch", `{"lists":{"players":{"addValues":["` + strings.Repeat("x", 400<<10) + `"]}}}`, 422, "may total 393216 bytes"},
+		{"gameserver.default.gs.patch", `{"labels":` + strings.Repeat("[", 100_000), 400, "exceeded max depth"},
 		{"gameserver.default._.list", `{"labelSelector":"a in"}`, 422, "labelSelector"},
 		{"gameserver.default._.list", `{"continue":"?"}`, 422, "continue"},
 		{"gameserver.default.new.apply", `{"metadata":{"name":"other"}}`, 400, `the body names "other"`},

@@ -25,7 +25,7 @@ import (
 
 // Serve answers commands until ctx ends, and calls ready once it receives them. Replicas share the work.
 func Serve(ctx context.Context, env *service.Env, writes registry.Registry, ready func()) error {
-	h := &handler{env: env, writes: writes, reads: registry.NewStored(env.Store)}
+	h := &handler{env: env, writes: writes, reads: registry.NewStored(env.Store), running: make(turns, maxRunning), listing: make(turns, maxListing)}
 	// Taking every subject is what lets a misspelt kind or verb get an answer.
 	server := env.Commands(wire.CommandPrefix+">", "controller", h.handle)
 	server.Subscribed = ready
@@ -39,6 +39,26 @@ type handler struct {
 	env    *service.Env
 	writes registry.Registry
 	reads  *registry.Stored
+
+	running, listing turns
+}
+
+// A command in progress holds its object or its page several times over, so these bound the memory of a flood. Lists
+// have turns of their own, and cannot keep a server's commands waiting.
+const (
+	maxRunning = 128
+	maxListing = 4
+)
+
+type turns chan struct{}
+
+func (t turns) take(ctx context.Context) (done func(), err error) {
+	select {
+	case t <- struct{}{}:
+		return func() { <-t }, nil
+	case <-ctx.Done():
+		return nil, apierrors.NewTooManyRequests(fmt.Sprintf("the command did not get one of its %d turns in time, and was not carried out", cap(t)), 1)
+	}
 }
 
 // command is a request whose subject makes sense.
@@ -72,9 +92,19 @@ func verbsOf(kind *resource.Kind) map[events.Verb]verb {
 
 func (h *handler) handle(ctx context.Context, req *bus.Request) (json.RawMessage, error) {
 	cmd, run, err := route(req)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	queue := h.running
+	if req.Verb == events.VerbList {
+		queue = h.listing
+	}
+	done, err := queue.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	switch {
 	case req.Verb == events.VerbList:
 		return h.list(ctx, cmd)
 	case req.ID == "" || req.DryRun || req.Verb == events.VerbGet || req.Verb == events.VerbHealth:

@@ -11,12 +11,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/fleetbus/fleetbus/internal/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/sdkops"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
 
 // applyPatch returns every fault. With any, the server is left half changed and must be dropped.
 func applyPatch(gs *agonesv1.GameServer, patch events.Patch) field.ErrorList {
+	before := sdkops.SizeOfData(gs)
 	labels, annotations := field.NewPath("labels"), field.NewPath("annotations")
 	gs.Labels, gs.Annotations = patchMap(gs.Labels, patch.Labels), patchMap(gs.Annotations, patch.Annotations)
 	faults := append(metavalidation.ValidateLabels(gs.Labels, labels), apivalidation.ValidateAnnotations(gs.Annotations, annotations)...)
@@ -34,6 +36,10 @@ func applyPatch(gs *agonesv1.GameServer, patch events.Patch) field.ErrorList {
 		if fault := patchList(gs.Status.Lists, key, patch.Lists[key]); fault != nil {
 			faults = append(faults, fault)
 		}
+	}
+	if size := sdkops.SizeOfData(gs); size > sdkops.MaxDataBytes && size > before {
+		faults = append(faults, field.Forbidden(field.NewPath("patch"),
+			fmt.Sprintf("a server's labels, annotations, lists and players may total %d bytes; this would make %d", sdkops.MaxDataBytes, size)))
 	}
 	if len(patch.Counters)+len(patch.Lists) > 0 {
 		lifecycle.ConfirmClaim(gs)
