@@ -5,7 +5,8 @@ set -eu
 copy=$(mktemp -d _schema.XXXXXX)
 trap 'rm -rf "$copy"' EXIT
 mkdir "$copy/v1"
-cp pkg/api/allocation/v1/allocation.go "$copy/v1/"
+# controller-gen does not know omitzero, and would call those fields required.
+sed 's/,omitzero"/,omitempty"/' pkg/api/allocation/v1/allocation.go >"$copy/v1/allocation.go"
 printf '// +groupName=allocation.agones.dev\npackage v1\n' >"$copy/v1/doc.go"
 controller-gen crd:allowDangerousTypes=true paths="./$copy/v1" output:crd:dir="$copy/out"
 {

@@ -152,8 +152,6 @@ properties:
                 type: object
             type: object
             x-kubernetes-map-type: atomic
-        required:
-        - policySelector
         type: object
       preferred:
         description: Preferred is the older form of the selectors before the
@@ -563,10 +561,6 @@ properties:
           matches. Waiting requests are served in order and count as demand.
         format: int32
         type: integer
-    required:
-    - metadata
-    - multiClusterSetting
-    - required
     type: object
   status:
     description: Status is the result.
@@ -679,5 +673,4 @@ properties:
     type: object
 required:
 - spec
-- status
 type: object
