@@ -20,7 +20,8 @@ const (
 )
 
 var (
-	kubernetesClients = []string{"k8s.io/client-go", "sigs.k8s.io/controller-runtime"}
+	// Every client is built on rest. client-go's helpers, such as its work queue, are not clients.
+	kubernetesClients = []string{"k8s.io/client-go/rest", "sigs.k8s.io/controller-runtime"}
 	natsClients       = []string{"github.com/nats-io/nats.go", "github.com/nats-io/nats-server"}
 	kubernetesHalf    = []string{"services/controller/kube", "services/controller/internal/kube"}
 	decisions         = []string{
@@ -136,8 +137,11 @@ func TestImportRules(t *testing.T) {
 	t.Run("decisions import no NATS or Kubernetes client", func(t *testing.T) {
 		g.forbid(t, g.packages(t, decisions...), slices.Concat(natsClients, kubernetesClients)...)
 	})
-	t.Run("public packages, the CLI and the sidecar link no Kubernetes client", func(t *testing.T) {
-		g.forbid(t, g.packages(t, "pkg", "cmd/fleetbus", "cmd/fleetbus-sdk"), kubernetesClients...)
+	t.Run("public packages link nothing of client-go", func(t *testing.T) {
+		g.forbid(t, g.packages(t, "pkg"), "k8s.io/client-go", "sigs.k8s.io/controller-runtime")
+	})
+	t.Run("the CLI and the sidecar link no Kubernetes client", func(t *testing.T) {
+		g.forbid(t, g.packages(t, "cmd/fleetbus", "cmd/fleetbus-sdk"), kubernetesClients...)
 	})
 	t.Run("the controller's core never imports its Kubernetes half", func(t *testing.T) {
 		g.packages(t, kubernetesHalf...)

@@ -26,7 +26,7 @@ func TestAnUpgradeEndsNoMatchAndLosesNoAllocation(t *testing.T) {
 	c := cluster.New(t)
 	c.AwaitSystem()
 	arena := cluster.Fleet("arena", 3)
-	arena.Spec.Template.Spec.Counters = map[string]agonesv1.CounterSpec{"seats": {Capacity: 1 << 30}}
+	arena.Spec.Template.Spec.Counters = map[string]agonesv1.CounterSpec{"seats": {Capacity: new(int64(1 << 30))}}
 	c.Create(arena, cluster.Fleet("duel", 2))
 	c.AwaitServers("arena", "Ready", 3)
 	c.AwaitServers("duel", "Ready", 2)
