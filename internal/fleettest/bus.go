@@ -3,7 +3,10 @@ package fleettest
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -90,6 +93,28 @@ func (b *Bus) Wipe() {
 	for i := range b.servers {
 		b.Start(i)
 	}
+}
+
+// Snapshot restarts every server, and copies its data meanwhile. The returned function puts the copies back, while
+// the servers are down again.
+func (b *Bus) Snapshot() (putBack func()) {
+	b.t.Helper()
+	saved := b.t.TempDir()
+	restart := func(paths func(live, snapshot string) (from, to string)) {
+		b.t.Helper()
+		for i := range b.servers {
+			b.Stop(i)
+		}
+		for i := range b.servers {
+			from, to := paths(b.Dir(i), filepath.Join(saved, fmt.Sprint(i)))
+			if err := errors.Join(os.RemoveAll(to), os.CopyFS(to, os.DirFS(from))); err != nil {
+				b.t.Fatal(err)
+			}
+			b.Start(i)
+		}
+	}
+	restart(func(live, snapshot string) (string, string) { return live, snapshot })
+	return func() { restart(func(live, snapshot string) (string, string) { return snapshot, live }) }
 }
 
 // Leader waits for the server that leads STATE, and returns its index.

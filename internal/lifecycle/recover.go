@@ -13,6 +13,9 @@ import (
 // ReasonRecovering marks a server that was rebuilt after the bus lost its data, and may be in a match unknown to us.
 const ReasonRecovering = "Recovering"
 
+// ReasonRebuilt is the reason of the event that brings a lost record back.
+const ReasonRebuilt = "Rebuilt"
+
 // Recover takes a server that was rebuilt from a copy which may lag. One that looks free is held as Reserved,
 // so neither offered nor scaled down, until Confirm or its game's next change of state.
 func Recover(gs *agonesv1.GameServer, now time.Time) {

@@ -102,7 +102,8 @@ type Failure string
 const (
 	// Refused is final. Reply.Refusal has the cause.
 	Refused Failure = "refused"
-	// Missing means that the store has no server of this name and UID. Reply.Version has the store's epoch.
+	// Missing means that the store has no server of this name and UID. Reply.Version has the store's epoch, unless
+	// the store may be an older copy from before the server was made.
 	Missing Failure = "missing"
 	// Throttled means that nothing was done, and that the sidecar should wait and send it again.
 	Throttled Failure = "throttled"

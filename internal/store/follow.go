@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -58,6 +59,11 @@ func (s *Store) follow(ctx context.Context) error {
 		return err
 	}
 	s.opened.Store(found)
+	if rewound, err := s.rewound(ctx, found); err != nil {
+		return err
+	} else if rewound {
+		return cmp.Or(s.endEpoch(ctx, found.epoch, "this program has seen later writes"), errReload)
+	}
 	starting, cancel := context.WithTimeout(ctx, 5*requestTimeout)
 	f, err := s.startLoad(starting, found.stream)
 	cancel()

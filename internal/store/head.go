@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -15,6 +16,7 @@ import (
 type head struct {
 	epoch string
 	seq   uint64
+	at    time.Time
 }
 
 // heads shares requests for the head. A caller gets only the answer to a request that was sent after it asked.
@@ -59,15 +61,23 @@ func (s *Store) pollHeads() {
 		if request == nil {
 			return
 		}
-		before, position := s.view.state(), s.view.progress.Load()
+		before, position := s.view.state(), s.view.furthest()
+		reconnects := s.conn.Stats().Reconnects
 		request.head, request.err = s.askHead()
 		gone := errors.Is(request.err, jetstream.ErrStreamNotFound)
 		// A head behind the view is an older copy of the stream, put back.
 		replaced := request.err == nil && (request.head.epoch != before.epoch || request.head.seq < position)
+		if request.err == nil && before.live && !replaced {
+			replaced, request.err = s.passLandmark(landmark{request.head, reconnects})
+		}
 		// Deletions from that long ago may have been purged unseen.
 		away := request.err == nil && s.Lag() > s.opened.Load().grace*3/4
 		if before.live && before == s.view.state() && (gone || replaced || away) {
 			s.view.invalidate()
+		}
+		if replaced && before.live {
+			// The view will never reach a head whose epoch is about to end.
+			request.err = errReload
 		}
 		close(request.done)
 	}
@@ -85,19 +95,18 @@ func (s *Store) askHead() (head, error) {
 			Metadata map[string]string `json:"metadata"`
 		} `json:"config"`
 		State struct {
-			LastSeq uint64 `json:"last_seq"`
+			LastSeq  uint64    `json:"last_seq"`
+			LastTime time.Time `json:"last_ts"`
 		} `json:"state"`
-		Cluster *struct {
-			Leader string `json:"leader"`
-		} `json:"cluster"`
+		Cluster *clusterInfo `json:"cluster"`
 	}
 	switch err := json.Unmarshal(reply.Data, &info); {
 	case err != nil:
 		return head{}, err
 	case info.Error != nil:
 		return head{}, info.Error
-	case info.Cluster != nil && info.Cluster.Leader == "":
-		return head{}, errors.New("the stream has no leader")
+	case !info.Cluster.authoritative():
+		return head{}, errNoLeader
 	}
-	return head{epoch: info.Config.Metadata[epochKey], seq: info.State.LastSeq}, nil
+	return head{epoch: info.Config.Metadata[epochKey], seq: info.State.LastSeq, at: info.State.LastTime}, nil
 }

@@ -77,6 +77,9 @@ func (s *Store) commit(ctx context.Context, w *write, own adopt) error {
 	}
 	s.view.mu.Lock()
 	live := s.view.state().live
+	if live {
+		s.view.acknowledged.Store(max(seq, s.view.acknowledged.Load()))
+	}
 	own(seq, live && seq > s.view.position)
 	s.view.mu.Unlock()
 	if !live {
@@ -113,6 +116,10 @@ func (s *Store) publish(ctx context.Context, w *write) (uint64, error) {
 			}
 			if errors.Is(err, ErrUncertain) {
 				return 0, err
+			}
+			if err == nil && refusal.ErrorCode != codeWrongSequence {
+				// Only a failed condition proves that the earlier copy, which may still be on its way, will fail too.
+				return 0, fmt.Errorf("%w: %w", ErrUncertain, refusal)
 			}
 			if err == nil {
 				return 0, s.explain(ctx, w, refusal)
@@ -188,6 +195,10 @@ func (s *Store) look(ctx context.Context, w *write) (uint64, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	// A deposed leader lacks what its successor has stored.
+	if _, err := s.head(ctx); err != nil {
+		return 0, err
+	}
 	next, err := s.opened.Load().stream.GetMsg(ctx, w.after+1, jetstream.WithGetMsgSubject(w.filter))
 	switch {
 	case errors.Is(err, jetstream.ErrMsgNotFound):

@@ -7,17 +7,22 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetbus/fleetbus/internal/wire"
 )
 
-// purgeRest times a purge's duration passes before the next, since a purge holds the stream's lock.
-const purgeRest = 3
+const (
+	// purgeBatch purges go side by side. Most of one's time is its round trip, which alone would set their rate.
+	purgeBatch = 32
+	// purgeRest times a batch's duration passes before the next, since a purge holds the stream's lock.
+	purgeRest = 3
+)
 
 // grave is a deleted object, up to its tombstone.
 type grave struct {
 	objectID
-	seq uint64
+	tombstone
 }
 
 // tidy forgets what the view no longer needs and, in a maintaining program, purges it from the stream. Every such
@@ -31,6 +36,16 @@ func (s *Store) tidy(ctx context.Context) {
 	}
 }
 
+// purge is one request: it removes matching messages up to seq and no further, since the name may be in use again.
+type purge struct {
+	filter string
+	seq    uint64
+	// late says that its grace is long over.
+	late bool
+	// forget drops the view's note of it, once it is done.
+	forget func()
+}
+
 func (s *Store) sweep(ctx context.Context) error {
 	found := s.opened.Load()
 	limit := time.Now().Add(-found.grace)
@@ -38,46 +53,58 @@ func (s *Store) sweep(ctx context.Context) error {
 	if err := s.Sync(ctx); err != nil {
 		return err
 	}
+	var purges []purge
 	for name, seq := range s.unusedTemplates(limit) {
-		if err := s.purge(ctx, found, wire.TemplatePrefix+name, seq); err != nil {
-			return err
-		}
-		s.templates.drop(name, seq)
-	}
-	var graves []grave
-	for _, t := range s.tables {
-		if s.options.Maintain {
-			graves = append(graves, t.tombstonesBefore(limit)...)
+		if forget := func() { s.templates.drop(name, seq) }; s.options.Maintain {
+			purges = append(purges, purge{filter: wire.TemplatePrefix + name, seq: seq, forget: forget})
 		} else {
+			forget()
+		}
+	}
+	for _, t := range s.tables {
+		if !s.options.Maintain {
 			// Here a tombstone only keeps the feed from bringing back what this program deleted ahead of it.
 			t.dropTombstones(s.view.progress.Load())
+			continue
+		}
+		for _, g := range t.tombstonesBefore(limit) {
+			route := wire.Route{Kind: g.kind, Namespace: g.key.Namespace, Name: g.key.Name}
+			late := limit.Sub(g.at) > found.grace/4
+			purges = append(purges, purge{route.Object(wire.StatePrefix), g.seq, late, func() { t.dropTombstone(g) }})
 		}
 	}
-	slices.SortFunc(graves, func(a, b grave) int { return cmp.Compare(a.seq, b.seq) })
-	for _, g := range graves {
-		route := wire.Route{Kind: g.kind, Namespace: g.key.Namespace, Name: g.key.Name}
-		if err := s.purge(ctx, found, route.Object(wire.StatePrefix), g.seq); err != nil {
+	slices.SortFunc(purges, func(a, b purge) int { return cmp.Compare(a.seq, b.seq) })
+	for batch := range slices.Chunk(purges, purgeBatch) {
+		if err := s.purgeAll(ctx, found, batch); err != nil {
 			return err
 		}
-		s.tables[g.kind].dropTombstone(g)
 	}
 	return nil
 }
 
-// purge removes matching messages up to seq and no further, since the name may be in use again.
-func (s *Store) purge(ctx context.Context, found *opened, filter string, seq uint64) error {
-	if !s.options.Maintain {
-		return nil
-	}
+func (s *Store) purgeAll(ctx context.Context, found *opened, batch []purge) error {
 	if s.opened.Load() != found {
 		return errReload
 	}
 	started := time.Now()
-	request, cancel := context.WithTimeout(ctx, requestTimeout)
+	request, cancel := context.WithTimeout(ctx, 5*requestTimeout)
 	defer cancel()
-	if err := found.stream.Purge(request, jetstream.WithPurgeSubject(filter), jetstream.WithPurgeSequence(seq+1)); err != nil {
+	var requests errgroup.Group
+	for _, p := range batch {
+		requests.Go(func() error {
+			err := found.stream.Purge(request, jetstream.WithPurgeSubject(p.filter), jetstream.WithPurgeSequence(p.seq+1))
+			if err == nil {
+				p.forget()
+			}
+			return err
+		})
+	}
+	if err := requests.Wait(); err != nil {
 		return err
 	}
-	pause(ctx, purgeRest*time.Since(started))
+	// Slower writes for a while are better than a store that fills.
+	if !slices.ContainsFunc(batch, func(p purge) bool { return p.late }) {
+		pause(ctx, purgeRest*time.Since(started))
+	}
 	return ctx.Err()
 }

@@ -39,7 +39,8 @@ type Record[T Object] struct {
 	Time     time.Time
 	Revision uint64
 
-	seq uint64
+	seq   uint64
+	epoch string
 	private
 }
 

@@ -70,6 +70,10 @@ type Store struct {
 	writes    atomic.Uint64
 	// inFlight lets the view take this program's own writes without decoding them: write id to func(seq uint64).
 	inFlight sync.Map
+
+	started     time.Time
+	landmark    atomic.Pointer[landmark]
+	challenging chan struct{}
 }
 
 // New prepares a store. It does not need the bus to be up.
@@ -81,6 +85,7 @@ func New(conn *nats.Conn, options Options) (*Store, error) {
 	s := &Store{
 		conn: conn, js: js, options: options, log: options.Log,
 		source: wire.Source(options.Installation), tables: map[string]table{}, writer: nuid.Next(),
+		started: time.Now(), challenging: make(chan struct{}, 1),
 	}
 	s.view.init()
 	s.GameServers = newTable(s, gameServerKind)

@@ -182,6 +182,13 @@ func TestCreate(t *testing.T) {
 		if _, err := two.GameServers.Read(ctx, fleettest.Key("dry")); !apierrors.IsNotFound(err) {
 			t.Errorf("after a dry run: %v", err)
 		}
+		// The largest object can still be ended and deleted.
+		largest := fleettest.Create(t, one.GameServers, fleettest.GameServer("largest", func(gs *agonesv1.GameServer) {
+			gs.Annotations = map[string]string{"bulk": strings.Repeat("x", 958<<10)}
+		}))
+		must(one.GameServers.Delete(ctx, fleettest.Update(t, one.GameServers, largest.Object.Name, func(gs *agonesv1.GameServer) error {
+			return lifecycle.Shutdown(gs, "Over", strings.Repeat("<", 1024), time.Now())
+		})))
 		huge := fleettest.GameServer("huge", func(gs *agonesv1.GameServer) { gs.Status.Message = strings.Repeat("x", 2<<20) })
 		if _, err := one.GameServers.Create(ctx, huge); !apierrors.IsRequestEntityTooLargeError(err) {
 			t.Errorf("a huge object got %v", err)

@@ -39,7 +39,9 @@ type Table[T Object] struct {
 	mu         sync.RWMutex
 	records    map[Key]*Record[T]
 	tombstones map[Key]tombstone
-	watchers   []*func(Change[T])
+	// leftovers are hidden, and each has a tombstone too.
+	leftovers map[Key]*Record[T]
+	watchers  []*func(Change[T])
 }
 
 // tombstone is a deletion that has not been purged.
@@ -49,7 +51,7 @@ type tombstone struct {
 }
 
 func newTable[T Object](s *Store, k kind[T]) *Table[T] {
-	t := &Table[T]{store: s, kind: k, records: map[Key]*Record[T]{}, tombstones: map[Key]tombstone{}}
+	t := &Table[T]{store: s, kind: k, records: map[Key]*Record[T]{}, tombstones: map[Key]tombstone{}, leftovers: map[Key]*Record[T]{}}
 	if s.views(k.name) {
 		s.tables[string(k.name)] = t
 	}
@@ -156,7 +158,7 @@ func (t *Table[T]) decode(msg message) (func(), error) {
 	record := &Record[T]{
 		Object: envelope.Data, Fleet: msg.route.Fleet, Event: events.Type(msg.route.Event), Reason: envelope.Reason,
 		Trace: envelope.TraceParent, Time: envelope.Time, Revision: envelope.Revision,
-		seq: msg.seq, private: readPrivate(msg.header),
+		seq: msg.seq, epoch: envelope.Epoch, private: readPrivate(msg.header),
 	}
 	return func() { t.apply(record) }, nil
 }
@@ -179,7 +181,13 @@ func (t *Table[T]) apply(record *Record[T]) {
 	deleted := record.Event == events.Deleted
 	t.mu.Lock()
 	old := t.records[key]
-	if deleted {
+	leftover := !deleted && t.store.earlier(record.epoch)
+	if leftover {
+		t.leftovers[key] = record
+	} else {
+		delete(t.leftovers, key)
+	}
+	if deleted || leftover {
 		delete(t.records, key)
 		t.tombstones[key] = tombstone{seq: record.seq, at: time.Now()}
 	} else {
@@ -188,11 +196,12 @@ func (t *Table[T]) apply(record *Record[T]) {
 	}
 	t.mu.Unlock()
 
-	if old != nil && old.Object.GetUID() != record.Object.GetUID() {
+	if old != nil && (leftover || old.Object.GetUID() != record.Object.GetUID()) {
 		t.notify(Change[T]{Old: old})
 		old = nil
 	}
 	switch {
+	case leftover:
 	case !deleted:
 		t.notify(Change[T]{Old: old, New: record})
 	case old != nil:
@@ -211,6 +220,7 @@ func (t *Table[T]) forgetAllBut(keep map[objectID]message, exact bool) {
 	}
 	if !exact {
 		clear(t.tombstones)
+		clear(t.leftovers)
 	}
 	t.mu.Unlock()
 	for _, record := range missing {
@@ -233,8 +243,8 @@ func (t *Table[T]) tombstonesBefore(limit time.Time) []grave {
 	defer t.mu.RUnlock()
 	var graves []grave
 	for key, stone := range t.tombstones {
-		if stone.at.Before(limit) {
-			graves = append(graves, grave{objectID{string(t.kind.name), key}, stone.seq})
+		if stone.at.Before(limit) && t.leftovers[key] == nil {
+			graves = append(graves, grave{objectID{string(t.kind.name), key}, stone})
 		}
 	}
 	return graves

@@ -72,6 +72,9 @@ func (s *Store) unusedTemplates(limit time.Time) map[string]uint64 {
 		for _, record := range s.GameServers.records {
 			delete(unused, record.template)
 		}
+		for _, record := range s.GameServers.leftovers {
+			delete(unused, record.template)
+		}
 	}
 	return unused
 }

@@ -23,6 +23,9 @@ type view struct {
 	current atomic.Pointer[viewState]
 	// progress mirrors position, for readers without the lock.
 	progress atomic.Uint64
+	// acknowledged is the sequence of this program's last write in the epoch.
+	acknowledged atomic.Uint64
+	firstEpoch   atomic.Pointer[string]
 	// currentAt is when the view was last known to be complete, in Unix nanoseconds: a laptop's sleep must count.
 	currentAt atomic.Int64
 	// stale wakes the follower when the view must be loaded again.
@@ -49,10 +52,14 @@ func (v *view) init() {
 
 func (v *view) state() *viewState { return v.current.Load() }
 
-// reached reports whether the view is at or past a place in the stream. An empty epoch is any.
+// furthest is the last sequence that the stream is known to have had.
+func (v *view) furthest() uint64 { return max(v.progress.Load(), v.acknowledged.Load()) }
+
+// reached reports whether the view is at or past a place in the stream. An empty epoch is any, and a later
+// epoch is past all of an earlier one.
 func (v *view) reached(epoch string, seq uint64) bool {
 	state := v.state()
-	return state.live && (epoch == "" || epoch == state.epoch) && v.progress.Load() >= seq
+	return state.live && ((epoch == "" || epoch == state.epoch) && v.progress.Load() >= seq || epoch != "" && epoch < state.epoch)
 }
 
 func (v *view) await(ctx context.Context, epoch string, seq uint64) error {
@@ -97,6 +104,8 @@ func (v *view) release() {
 // enterEpoch needs the lock.
 func (v *view) enterEpoch(epoch string) {
 	if old := v.state(); epoch != old.epoch {
+		v.acknowledged.Store(0)
+		v.firstEpoch.CompareAndSwap(nil, &epoch)
 		v.current.Store(&viewState{epoch: epoch, epochEnded: make(chan struct{})})
 		close(old.epochEnded)
 	}

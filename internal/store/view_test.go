@@ -2,7 +2,6 @@ package store_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -171,29 +170,6 @@ func TestLostDataStartsANewEpoch(t *testing.T) {
 			t.Error(err)
 		}
 	})
-}
-
-func TestAViewFollowsAnOlderCopyBack(t *testing.T) {
-	t.Parallel()
-	b := fleettest.NewBus(t)
-	ctx, st, backup := fleettest.Context(t), b.Env().Store, t.TempDir()
-	key := fleettest.Create(t, st.GameServers, fleettest.ReadyServer("gs")).Key()
-	restart := func(from, to string) {
-		b.Stop(0)
-		if err := os.RemoveAll(to); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.CopyFS(to, os.DirFS(from)); err != nil {
-			t.Fatal(err)
-		}
-		b.Start(0)
-	}
-	restart(b.Dir(0), backup)
-	must(st.GameServers.Update(ctx, key, allocate))
-	restart(backup, b.Dir(0))
-	if got := must(st.GameServers.Read(ctx, key)); got.Revision != 1 {
-		t.Errorf("the view has revision %d, and the stream 1", got.Revision)
-	}
 }
 
 func TestAMalformedMessageBlocksNoView(t *testing.T) {

@@ -30,6 +30,7 @@ type writeOptions struct {
 	call     *call
 	dryRun   bool
 	always   bool
+	revision uint64
 }
 
 // WithReason gives the event's reason. For a GameServer the default is status.reason, where that is news.
@@ -49,6 +50,12 @@ func WithCall(session string, number uint64) Option {
 
 // Always stores a write even if it changes nothing, so that its call is remembered. Its event is "updated".
 func Always() Option { return func(o *writeOptions) { o.always = true } }
+
+// AfterRevision makes Create go on from a lost record's revision, so that whoever saw that one is not ahead of the store.
+func AfterRevision(revision uint64) Option {
+	// The bound keeps a forged number from overflowing.
+	return func(o *writeOptions) { o.revision = min(revision, 1<<52) }
+}
 
 // DryRun returns the record that the write would make, and stores nothing.
 func DryRun() Option { return func(o *writeOptions) { o.dryRun = true } }
@@ -77,7 +84,7 @@ func (t *Table[T]) Create(ctx context.Context, obj T, options ...Option) (*Recor
 		obj.SetCreationTimestamp(metav1.NewTime(time.Now().Truncate(time.Second)))
 	}
 	obj.SetGeneration(max(obj.GetGeneration(), 1))
-	record := &Record[T]{Object: obj, Fleet: wire.Name(wire.Token(t.kind.fleet(obj))), Event: events.Created, Revision: 1}
+	record := &Record[T]{Object: obj, Fleet: wire.Name(wire.Token(t.kind.fleet(obj))), Event: events.Created, Revision: o.revision + 1}
 	if err := t.detachTemplate(ctx, record, o); err != nil {
 		return nil, err
 	}
@@ -112,7 +119,7 @@ func (t *Table[T]) create(ctx context.Context, record *Record[T], o writeOptions
 			pause(ctx, time.Millisecond)
 		case last == nil:
 			after = 0
-		case isTombstone(last):
+		case isTombstone(last), t.store.earlier(originOf(last).Epoch):
 			after = last.Sequence
 		default:
 			if err := t.store.Sync(ctx); err != nil {
@@ -176,6 +183,12 @@ func (t *Table[T]) Delete(ctx context.Context, old *Record[T], options ...Option
 }
 
 func (t *Table[T]) replace(ctx context.Context, old *Record[T], record Record[T], o writeOptions) (*Record[T], error) {
+	// An older copy of the stream may give a sequence of the epoch before to another write.
+	if err := t.store.WaitReady(ctx); err != nil {
+		return nil, err
+	} else if t.store.earlier(old.epoch) {
+		return nil, apierrors.NewConflict(t.kind.resource, old.Object.GetName(), errLost)
+	}
 	stored, err := t.commit(ctx, old.Object, record, old.seq, o)
 	if errors.Is(err, errLost) {
 		return nil, apierrors.NewConflict(t.kind.resource, old.Object.GetName(), err)
@@ -246,6 +259,13 @@ func orNil[T Object](record *Record[T], err error) (*Record[T], error) {
 	return record, nil
 }
 
+// maxObjectBytes is under NATS's default limit for a message, so that the largest object still has room to end.
+const maxObjectBytes = 960 << 10
+
+func isEnding[T Object](record *Record[T]) bool {
+	return record.Object.GetDeletionTimestamp() != nil || record.Event == events.Deleted || record.Event == events.Unhealthy || record.Event == events.Error
+}
+
 // checkDryRun fails as the write's condition would.
 func (t *Table[T]) checkDryRun(ctx context.Context, key Key, after uint64) error {
 	if err := t.store.Sync(ctx); err != nil {
@@ -283,6 +303,7 @@ func (t *Table[T]) commit(ctx context.Context, old T, record Record[T], after ui
 	}
 
 	route, epoch := t.route(&record), s.Epoch()
+	record.epoch = epoch
 	envelope := wire.NewEnvelope(route, s.source, record.Time, obj)
 	envelope.Reason, envelope.TraceParent = record.Reason, record.Trace
 	envelope.UID, envelope.Epoch, envelope.Revision = string(obj.GetUID()), epoch, record.Revision
@@ -290,6 +311,9 @@ func (t *Table[T]) commit(ctx context.Context, old T, record Record[T], after ui
 	data, err := json.Marshal(&envelope)
 	if err != nil {
 		return nil, err
+	}
+	if len(data) > maxObjectBytes && !isEnding(&record) {
+		return nil, apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("an object is limited to %d bytes; this one would have %d", maxObjectBytes, len(data)))
 	}
 	w := s.newWrite(&nats.Msg{Subject: route.Subject(wire.StatePrefix), Data: data}, route.Object(wire.StatePrefix), after)
 	w.revision = record.Revision

@@ -27,7 +27,7 @@ type Config struct {
 	RemoteTimeout      time.Duration `split_words:"true" default:"10s" desc:"Time allowed for one call to another cluster"`
 	TotalRemoteTimeout time.Duration `split_words:"true" default:"30s" desc:"Time allowed for one other cluster, retries included"`
 	SecretsDir         string        `split_words:"true" desc:"Folder with the policies' secrets as NAMESPACE/NAME/tls.crt, tls.key and ca.crt; without it, Kubernetes Secrets"`
-	SyncPolicies       bool          `split_words:"true" desc:"Before a multi-cluster allocation, have the controller copy the newest policies from Kubernetes"`
+	SyncPolicies       bool          `split_words:"true" desc:"Before a multi-cluster allocation, have the controller copy the newest policies from Kubernetes; at start, wait up to 30s for it to check the store"`
 
 	// Listener, when set, is used in place of Address. Run closes it.
 	Listener net.Listener `ignored:"true"`

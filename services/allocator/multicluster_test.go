@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
+	"github.com/fleetbus/fleetbus/internal/wire"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 	multiclusterv1 "github.com/fleetbus/fleetbus/pkg/api/multicluster/v1"
@@ -39,6 +40,10 @@ func newRegion(t *testing.T, name string, adjust ...func(*allocator.Config)) *re
 	r.cfg.Address, r.cfg.SecretsDir = fmt.Sprint("127.0.0.1:", fleettest.FreePort(t)), t.TempDir()
 	for _, change := range adjust {
 		change(&r.cfg)
+	}
+	if r.cfg.SyncPolicies {
+		_, err := r.env.Conn.Subscribe(wire.CheckedSubject, func(msg *nats.Msg) { _ = msg.Respond(nil) })
+		must(t, err)
 	}
 	r.allocator = r.start(r.cfg)
 	r.client = dial(t, r.cfg.Address, r.id.clientTLS())

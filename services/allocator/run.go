@@ -55,6 +55,9 @@ func Run(ctx context.Context, cfg Config, env *service.Env) error {
 	if err := env.Store.WaitReady(ctx); err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
+	if cfg.SyncPolicies {
+		awaitCheck(ctx, env)
+	}
 
 	a, closeAllocator, err := newAllocator(ctx, cfg, env)
 	if err != nil {

@@ -22,6 +22,7 @@ import (
 type Config struct {
 	Run          string            `desc:"command to run for a game container that has none of its own"`
 	Address      string            `default:"127.0.0.1" desc:"IP address or name that players connect to"`
+	Forwarded    bool              `desc:"players come through forwarded ports, as into a container, so games listen on every interface even if the address is loopback"`
 	MinPort      int               `split_words:"true" default:"7000" desc:"lowest port given to a game"`
 	MaxPort      int               `split_words:"true" default:"8000" desc:"highest port given to a game"`
 	PortRanges   map[string]string `split_words:"true" desc:"further ranges by name, as in voice:9000-9100,web:9200-9300"`
@@ -45,6 +46,7 @@ func (c Config) settings() (runner.Settings, error) {
 	defaults := service.Defaults[Config]()
 	s := runner.Settings{
 		Address:      cmp.Or(c.Address, defaults.Address),
+		Forwarded:    c.Forwarded,
 		NodeName:     cmp.Or(c.NodeName, defaults.NodeName),
 		StopTimeout:  cmp.Or(c.StopTimeout, defaults.StopTimeout),
 		LogBytes:     cmp.Or(c.LogBytes, defaults.LogBytes),

@@ -3,10 +3,13 @@ package kube
 import (
 	"context"
 
+	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fleetbus/fleetbus/internal/bus"
 	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/internal/wire"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/announce"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/nodemetrics"
@@ -36,6 +39,9 @@ func (l *leader) prepare(ctx context.Context) error {
 		}
 		l.term, l.cache, l.runtime = ctx.Done(), cache, servers.New(l.options, cache)
 	}
+	if err := l.runtime.CheckStore(ctx); err != nil {
+		return err
+	}
 	if err := l.syncer.AdoptOwners(ctx, l.cache); err != nil {
 		return err
 	}
@@ -54,6 +60,15 @@ func (l *leader) run(ctx context.Context) error {
 		}
 		defer l.env.Metrics.Unregister(collector)
 	}
+	checked, err := l.env.Conn.Subscribe(wire.CheckedSubject, func(msg *nats.Msg) {
+		if bus.IsInbox(msg.Reply) {
+			_ = msg.Respond(nil)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = checked.Unsubscribe() }()
 	events, err := announce.Start(ctx, l.options.API, cache, l.env.Store)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fleetbus/fleetbus/internal/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/sdkops"
@@ -16,11 +17,13 @@ import (
 
 var (
 	errMissing    = errors.New("the store has no such game server")
+	errOlderCopy  = errors.New("the store seems to be an older copy")
 	errRecovering = errors.New("the record was rebuilt, and waits for its sidecar's word")
 )
 
 // exchange is one request of one sidecar.
 type exchange struct {
+	store   *store.Store
 	servers *store.Table[*agonesv1.GameServer]
 	key     store.Key
 	req     *sidecar.Request
@@ -34,7 +37,7 @@ func handle(ctx context.Context, st *store.Store, id sidecar.Identity, verb side
 	if verb != sidecar.Call && verb != sidecar.Get && verb != sidecar.Heartbeat {
 		return refusal("%.40q is not a request that this version of fleetbus knows", verb)
 	}
-	x := &exchange{servers: st.GameServers, key: store.Key{Namespace: id.Namespace, Name: id.Name}, req: req}
+	x := &exchange{store: st, servers: st.GameServers, key: store.Key{Namespace: id.Namespace, Name: id.Name}, req: req}
 	epoch := st.Epoch()
 	err := x.load(ctx, verb)
 	if err == nil && verb == sidecar.Call {
@@ -55,7 +58,9 @@ func handle(ctx context.Context, st *store.Store, id sidecar.Identity, verb side
 	case apierrors.IsRequestEntityTooLargeError(err):
 		return refusal("%v", err)
 	case errors.Is(err, errMissing):
-		reply.Failure = sidecar.Missing
+		if reply.Failure = sidecar.Missing; req.Known.Epoch == epoch && !x.deleted(ctx) {
+			reply.Version.Epoch = "" // The sidecar would take its own epoch as proof of a deletion.
+		}
 	case errors.Is(err, errRecovering):
 		reply.Failure = sidecar.Recovering
 	default:
@@ -66,7 +71,7 @@ func handle(ctx context.Context, st *store.Store, id sidecar.Identity, verb side
 
 // load finds the record. Only a read has to ask the leader: a write is conditional, and a heartbeat comes again.
 func (x *exchange) load(ctx context.Context, verb sidecar.Verb) error {
-	if x.record = x.servers.Get(x.key); verb != sidecar.Get && x.ours() && !lifecycle.Recovering(x.record.Object) {
+	if x.record = x.servers.Get(x.key); verb != sidecar.Get && x.ours() && !lifecycle.Recovering(x.record.Object) && !x.ahead() {
 		return nil
 	}
 	return x.reload(ctx)
@@ -75,6 +80,11 @@ func (x *exchange) load(ctx context.Context, verb sidecar.Verb) error {
 func (x *exchange) reload(ctx context.Context) (err error) {
 	x.record, err = x.servers.Read(ctx, x.key)
 	x.current = true
+	if (err == nil || apierrors.IsNotFound(err)) && x.ahead() {
+		if ended, err := x.store.Challenge(ctx, "the sidecar of "+x.key.String(), x.ahead); ended || err != nil {
+			return errors.Join(errOlderCopy, err)
+		}
+	}
 	switch {
 	case apierrors.IsNotFound(err), err == nil && !x.ours():
 		return errMissing
@@ -87,6 +97,25 @@ func (x *exchange) reload(ctx context.Context) (err error) {
 	lifecycle.Confirm(next, x.req.Memory.GameServer, time.Now())
 	x.record, err = x.servers.Swap(ctx, x.record, next)
 	return err
+}
+
+// ahead reports whether the sidecar has seen a write that the view lacks, which may then be of an older copy.
+func (x *exchange) ahead() bool {
+	known, epoch := x.req.Known, x.store.Epoch()
+	if known.Epoch != epoch {
+		return known.Epoch > epoch
+	}
+	record := x.servers.Get(x.key)
+	return record != nil && string(record.Object.UID) == x.req.UID && known.Revision > record.Revision
+}
+
+// deleted reports whether a missing server is known to be gone. An older copy lacks those that were made after it.
+func (x *exchange) deleted(ctx context.Context) bool {
+	if !x.store.Inherited() {
+		return true
+	}
+	deleted, _ := x.servers.WasDeleted(ctx, x.key, types.UID(x.req.UID)) // The sidecar asks again.
+	return deleted
 }
 
 func (x *exchange) ours() bool {

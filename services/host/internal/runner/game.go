@@ -11,6 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -42,10 +45,11 @@ type game struct {
 
 	dismiss   func()
 	dismissed chan struct{}
+	lost      chan *store.GameServer
 }
 
 func newGame(h *host, record *store.GameServer) *game {
-	g := &game{host: h, first: record, key: record.Key(), uid: record.Object.UID, dismissed: make(chan struct{})}
+	g := &game{host: h, first: record, key: record.Key(), uid: record.Object.UID, dismissed: make(chan struct{}), lost: make(chan *store.GameServer, 1)}
 	g.log = h.env.Log.With("gameserver", g.key.String())
 	g.dismiss = sync.OnceFunc(func() { close(g.dismissed) })
 	return g
@@ -55,7 +59,9 @@ func (g *game) run() {
 	h := g.host
 	defer h.ports.Release(string(g.uid))
 	// The start continues the trace that created the server.
-	ctx := wire.WithTraceParent(h.life, g.first.Trace)
+	ctx, span := otel.Tracer("fleetbus/host").Start(wire.WithTraceParent(h.life, g.first.Trace), "place server",
+		trace.WithAttributes(attribute.Stringer("fleetbus.object", g.key)))
+	defer span.End()
 
 	ports, err := h.ports.Assign(string(g.uid), g.first.Object.Spec.Ports)
 	if err != nil {
@@ -67,6 +73,7 @@ func (g *game) run() {
 		record, err = g.update(ctx, func(gs *agonesv1.GameServer) error { return schedule(gs, h.Address, h.NodeName, time.Now()) })
 	}
 	if err == nil {
+		span.End() // The game may run for hours.
 		err = g.play(record)
 	}
 	if err != nil && !errors.Is(err, errNotOurs) && ctx.Err() == nil {
@@ -104,6 +111,9 @@ func (g *game) play(record *store.GameServer) error {
 	initialDelay := time.Duration(record.Object.Spec.Health.InitialDelaySeconds) * time.Second
 	defer time.AfterFunc(initialDelay, sdk.StartHealthChecks).Stop()
 
+	playing, stopListing := context.WithCancel(h.life)
+	var listing sync.WaitGroup
+	listing.Go(func() { g.keepListed(playing, template) })
 	select {
 	case <-process.Exited():
 	case <-g.dismissed:
@@ -111,6 +121,8 @@ func (g *game) play(record *store.GameServer) error {
 	case <-h.life.Done():
 		g.announceHostStop()
 	}
+	stopListing()
+	listing.Wait()
 	grace, cancel := h.within(gracePeriod(template), h.StopTimeout)
 	defer cancel()
 	exit := process.Stop(grace.Done())
@@ -166,7 +178,7 @@ func (g *game) closeSDK(sdk *sdkserver.Server) {
 }
 
 func (g *game) fail(ctx context.Context, reason string, cause error) {
-	g.log.Warn("a game server cannot start", "reason", reason, "error", cause)
+	g.log.WarnContext(ctx, "a game server cannot start", "reason", reason, "error", cause)
 	if g.output != nil {
 		fmt.Fprintln(g.output, "fleetbus:", cause)
 		g.output.End()

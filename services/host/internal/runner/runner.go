@@ -32,6 +32,7 @@ const (
 
 // Settings are the host's checked settings.
 type Settings struct {
+	Forwarded         bool
 	Run               *launch.Command
 	Address, NodeName string
 	Ranges            map[string]portpool.Range
@@ -42,6 +43,9 @@ type Settings struct {
 
 // bindAddress keeps games that heed it on loopback, when that is all that players are told of.
 func (s Settings) bindAddress() string {
+	if s.Forwarded {
+		return ""
+	}
 	if s.Address == "localhost" {
 		return "127.0.0.1"
 	}
@@ -124,6 +128,8 @@ func (h *host) onChange(change store.Change[*agonesv1.GameServer]) {
 		// A record that is merely missing ends nothing: the bus may have lost its data.
 		if change.Tombstone != nil || change.New != nil && gs.IsBeingDeleted() {
 			g.dismiss()
+		} else if change.New == nil {
+			g.lose(change.Old)
 		}
 	case change.New != nil:
 		if decide(gs, h.NodeName) != leave {

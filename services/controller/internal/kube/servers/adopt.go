@@ -75,10 +75,14 @@ func (r *Runtime) adopt(ctx context.Context, key store.Key, m *memory) error {
 		if err := lifecycle.Register(gs, time.Now()); err != nil {
 			return err
 		}
+		if resource.Annotations[mirror.Written] != "" {
+			lifecycle.Recover(gs, time.Now())
+		}
 	}
 	var options []store.Option
 	if resource.Annotations[mirror.Written] != "" {
-		options = append(options, store.WithReason("Rebuilt"))
+		_, revision := mirror.LastWritten(resource)
+		options = append(options, store.WithReason(lifecycle.ReasonRebuilt), store.AfterRevision(revision))
 	}
 	if _, err := r.Store.GameServers.Create(ctx, gs, options...); err != nil {
 		return client.IgnoreAlreadyExists(err)

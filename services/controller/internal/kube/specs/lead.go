@@ -29,7 +29,7 @@ const (
 	statusPace = 500 * time.Millisecond
 )
 
-// AdoptOwners gives every Fleet, and then every set, that lacks a record one.
+// AdoptOwners gives every Fleet, and then every set, a record that agrees with it.
 func (s *Syncer) AdoptOwners(ctx context.Context, cache *cluster.Cache) error {
 	if err := s.fleets.adoptAll(ctx, cache, s.log, &agonesv1.FleetList{}); err != nil {
 		return err
@@ -51,7 +51,7 @@ func (k *kind[T, P]) adoptAll(ctx context.Context, cache *cluster.Cache, log *sl
 	}
 	var missing []store.Key
 	if err := meta.EachListItem(list, func(item runtime.Object) error {
-		if key := store.KeyOf(item.(P)); k.table.Get(key) == nil {
+		if key := store.KeyOf(item.(P)); !k.settled(key, item.(P)) {
 			missing = append(missing, key)
 		}
 		return nil

@@ -1,0 +1,89 @@
+package store_test
+
+import (
+	"slices"
+	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/fleetbus/fleetbus/internal/fleettest"
+	"github.com/fleetbus/fleetbus/internal/store"
+)
+
+func TestViewsThatKeptRunningSetAnOlderCopyAside(t *testing.T) {
+	onEachBus(t, func(t *testing.T, b *fleettest.Bus) {
+		st, other := b.Env().Store, b.Env().Store
+		stale, epoch := fleettest.Create(t, st.GameServers, fleettest.ReadyServer("gs")), st.Epoch()
+		putBack := b.Snapshot()
+		fleettest.Update(t, st.GameServers, "gs", allocate)
+		if must(other.GameServers.Read(fleettest.Context(t), stale.Key())); other.Epoch() != epoch {
+			t.Fatal("a mere restart began a new epoch")
+		}
+		seen := watch(other)
+
+		putBack()
+		ctx := fleettest.Context(t)
+		for _, view := range []*store.Store{st, other} {
+			if _, err := view.GameServers.Read(ctx, stale.Key()); !apierrors.IsNotFound(err) || view.Epoch() <= epoch {
+				t.Fatalf("in epoch %s after %s, reading the stale server gave %v", view.Epoch(), epoch, err)
+			}
+		}
+		fresh := b.Env().Store
+		if fresh.Epoch() != st.Epoch() || fresh.Epoch() != other.Epoch() || !slices.Equal(seen(), []string{"gs allocated", "gs missing"}) {
+			t.Errorf("epochs %s, %s and %s; the watcher was told %v", st.Epoch(), other.Epoch(), fresh.Epoch(), seen())
+		}
+		next := stale.Copy()
+		_ = allocate(next)
+		if _, err := st.GameServers.Swap(ctx, stale, next); !apierrors.IsConflict(err) {
+			t.Errorf("allocating the stale record got %v", err)
+		}
+		leftover := fresh.GameServers.Leftovers()[0]
+		must(fresh.Template(leftover))
+		rebuilt := must(fresh.GameServers.Create(ctx, leftover.Copy(), store.AfterRevision(7)))
+		if rebuilt.Revision != 8 || len(fresh.GameServers.Leftovers()) != 0 {
+			t.Errorf("rebuilt at revision %d, leaving %s", rebuilt.Revision, names(fresh.GameServers.Leftovers()))
+		}
+	})
+}
+
+func TestACopyThatHasGrownPastTheOriginalIsStillFound(t *testing.T) {
+	t.Parallel()
+	b := fleettest.NewBus(t)
+	link := b.Link()
+	witness := link.Env().Store
+	key, epoch := fleettest.Create(t, witness.GameServers, fleettest.ReadyServer("gs")).Key(), witness.Epoch()
+	putBack := b.Snapshot()
+	fleettest.Update(t, witness.GameServers, "gs", allocate)
+	must(witness.GameServers.Read(fleettest.Context(t), key))
+
+	link.Cut()
+	putBack()
+	unaware := b.Env().Store
+	for range 5 {
+		fleettest.Update(t, unaware.GameServers, "gs", bump)
+	}
+	link.Restore()
+	fleettest.Eventually(t, "the new epoch", func() bool { return unaware.Epoch() > epoch && unaware.GameServers.Get(key) == nil })
+
+	// The same copy again is older than the epoch itself.
+	second := unaware.Epoch()
+	putBack()
+	fleettest.Eventually(t, "a third epoch", func() bool { return unaware.Epoch() > second && witness.Epoch() == unaware.Epoch() })
+}
+
+func TestOnlyAnInheritedEpochCanBeChallenged(t *testing.T) {
+	t.Parallel()
+	b := fleettest.NewBus(t)
+	ctx, maker := fleettest.Context(t), b.Env().Store
+	heir, epoch := b.Env().Store, maker.Epoch()
+	says := func(lacks bool) func() bool { return func() bool { return lacks } }
+	if must(maker.Challenge(ctx, "a test", says(true))) || must(heir.Challenge(ctx, "a test", says(false))) || heir.Epoch() != epoch {
+		t.Fatal("an epoch ended without cause")
+	}
+	if !must(heir.Challenge(ctx, "a test", says(true))) || heir.Epoch() <= epoch {
+		t.Fatal("the epoch stands")
+	}
+	if must(heir.Challenge(ctx, "a test", says(true))) {
+		t.Error("a witness ended a second epoch")
+	}
+}

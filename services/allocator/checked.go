@@ -1,0 +1,31 @@
+package allocator
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/internal/wire"
+)
+
+// checkPatience bounds the wait, since allocation must go on without a controller or an API server.
+const checkPatience = 30 * time.Second
+
+// awaitCheck waits until a cluster's controller has compared the store with the resources. A program that has just
+// started cannot tell an older copy of the store, in which servers that are in matches show as Ready.
+func awaitCheck(ctx context.Context, env *service.Env) {
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, checkPatience, true, func(ctx context.Context) (bool, error) {
+		if !env.Store.Inherited() {
+			return true, nil
+		}
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+		_, err := env.Conn.RequestWithContext(ctx, wire.CheckedSubject, nil)
+		return err == nil && env.Store.Sync(ctx) == nil, nil
+	})
+	if err != nil && ctx.Err() == nil {
+		env.Log.Warn("no controller has checked the store against the cluster; allocating from it as it is", "waited", checkPatience)
+	}
+}
