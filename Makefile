@@ -14,6 +14,7 @@ build: ## Build every program into bin/
 
 test: ## Run the tests that need only Go, with the race detector
 	go test -race -timeout 20m $(PACKAGES)
+	GOWORK=off go -C tools/images test ./...
 
 test-node: ## Test a game on the official Node.js SDK (needs npm)
 	cd test/nodesdk && npm ci --no-audit --no-fund
