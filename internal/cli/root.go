@@ -83,6 +83,8 @@ func newRootCommand(a *app) *cobra.Command {
 		newDeleteCommand(a),
 		newAllocateCommand(a),
 		newPublishCommand(a),
+		newBackupCommand(a),
+		newRestoreCommand(a),
 	)
 	group("Watch and measure",
 		newDashboardCommand(a),
