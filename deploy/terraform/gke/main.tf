@@ -10,7 +10,6 @@ terraform {
 
 locals {
   game_tag = "${var.name}-game-server"
-  cluster  = one(concat(google_container_cluster.standard, google_container_cluster.autopilot))
 
   # Each is labelled and tainted agones.dev/<its name>.
   dedicated_pools = {
@@ -32,6 +31,12 @@ resource "google_container_cluster" "standard" {
 
   remove_default_node_pool = true
   initial_node_count       = 1
+
+  master_auth {
+    client_certificate_config {
+      issue_client_certificate = false
+    }
+  }
 
   release_channel {
     channel = var.release_channel
@@ -55,6 +60,12 @@ resource "google_container_cluster" "autopilot" {
   deletion_protection = var.deletion_protection
   enable_autopilot    = true
 
+  master_auth {
+    client_certificate_config {
+      issue_client_certificate = false
+    }
+  }
+
   release_channel {
     channel = var.release_channel
   }
@@ -72,7 +83,7 @@ resource "google_container_node_pool" "games" {
   name               = "games"
   project            = var.project
   location           = var.location
-  cluster            = local.cluster.name
+  cluster            = google_container_cluster.standard[0].name
   initial_node_count = var.game_pool.min_nodes
 
   autoscaling {
@@ -102,7 +113,7 @@ resource "google_container_node_pool" "dedicated" {
   name       = each.key
   project    = var.project
   location   = var.location
-  cluster    = local.cluster.name
+  cluster    = google_container_cluster.standard[0].name
   node_count = each.value.nodes
 
   node_config {

@@ -2,13 +2,16 @@ data "google_client_config" "current" {}
 
 output "host" {
   description = "The API server."
-  value       = "https://${local.cluster.endpoint}"
+  value       = "https://${var.autopilot ? google_container_cluster.autopilot[0].endpoint : google_container_cluster.standard[0].endpoint}"
   depends_on  = [google_container_node_pool.games, google_container_node_pool.dedicated]
 }
 
 output "cluster_ca_certificate" {
   description = "The API server's authority, as PEM."
-  value       = base64decode(local.cluster.master_auth[0].cluster_ca_certificate)
+  value = base64decode(one(concat(
+    google_container_cluster.autopilot[*].master_auth[0].cluster_ca_certificate,
+    google_container_cluster.standard[*].master_auth[0].cluster_ca_certificate,
+  )))
 }
 
 output "token" {

@@ -1,6 +1,6 @@
 mock_provider "google" {
   mock_resource "google_container_cluster" {
-    defaults = { master_auth = [{ cluster_ca_certificate = "UEVN" }] }
+    defaults = { master_auth = { cluster_ca_certificate = "UEVN" } }
   }
 }
 
