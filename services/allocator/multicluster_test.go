@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"net"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -54,7 +55,7 @@ func newRegion(t *testing.T, name string, adjust ...func(*allocator.Config)) *re
 func (r *region) policy(other *region, priority int32, endpoints ...string) *multiclusterv1.GameServerAllocationPolicy {
 	info := multiclusterv1.ClusterConnectionInfo{ClusterName: other.name, Namespace: "default"}
 	if other != r {
-		info.AllocationEndpoints, info.SecretName, info.ServerCA = append(endpoints, other.cfg.Address), "to-"+other.name, other.id.ca.Cert
+		info.AllocationEndpoints, info.SecretName, info.ServerCA = slices.Concat(endpoints, []string{other.cfg.Address}), "to-"+other.name, other.id.ca.Cert
 		writeFile(r.site.t, other.id.client.Cert, r.cfg.SecretsDir, "default", info.SecretName, "tls.crt")
 		writeFile(r.site.t, other.id.client.Key, r.cfg.SecretsDir, "default", info.SecretName, "tls.key")
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"strings"
 	"time"
 
 	"golang.org/x/net/http2"
@@ -43,7 +42,7 @@ func sniff(conn net.Conn) (in io.Reader, onlyGRPC bool, err error) {
 		if _, err := tee.Read(buf[seen.Len():]); err != nil {
 			return nil, false, err
 		}
-		if !strings.HasPrefix(http2.ClientPreface, seen.String()) {
+		if seen.String() != http2.ClientPreface[:seen.Len()] {
 			return in, false, nil
 		}
 	}
