@@ -54,7 +54,12 @@ type load struct {
 // startLoad begins to fill the view from the start of the stream.
 func (s *Store) startLoad(ctx context.Context, stream jetstream.Stream) (*feed, error) {
 	l := &load{started: time.Now(), objects: map[objectID]message{}}
-	var err error
+	// The consumer comes before the head. It passes over a message that a later one on its subject has replaced by
+	// now, so a load that stopped at an earlier head would leave that object in an old state.
+	consumer, err := orderedConsumer(ctx, stream, jetstream.OrderedConsumerConfig{DeliverPolicy: jetstream.DeliverLastPerSubjectPolicy})
+	if err != nil {
+		return nil, err
+	}
 	if l.head, err = s.askHead(); err != nil {
 		return nil, err
 	}
@@ -78,22 +83,26 @@ func (s *Store) startLoad(ctx context.Context, stream jetstream.Stream) (*feed, 
 		return nil, err
 	}
 	l.last = last.Sequence
-	return s.startFeed(ctx, stream, &feed{load: l}, jetstream.OrderedConsumerConfig{DeliverPolicy: jetstream.DeliverLastPerSubjectPolicy})
+	return s.startFeed(consumer, &feed{load: l})
 }
 
 // resume follows the stream from where the view is.
 func (s *Store) resume(ctx context.Context, stream jetstream.Stream) (*feed, error) {
-	return s.startFeed(ctx, stream, &feed{}, jetstream.OrderedConsumerConfig{
+	consumer, err := orderedConsumer(ctx, stream, jetstream.OrderedConsumerConfig{
 		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: s.view.progress.Load() + 1,
 	})
-}
-
-func (s *Store) startFeed(ctx context.Context, stream jetstream.Stream, f *feed, config jetstream.OrderedConsumerConfig) (*feed, error) {
-	config.InactiveThreshold = 15 * time.Second
-	consumer, err := stream.OrderedConsumer(ctx, config)
 	if err != nil {
 		return nil, err
 	}
+	return s.startFeed(consumer, &feed{})
+}
+
+func orderedConsumer(ctx context.Context, stream jetstream.Stream, config jetstream.OrderedConsumerConfig) (jetstream.Consumer, error) {
+	config.InactiveThreshold = 15 * time.Second
+	return stream.OrderedConsumer(ctx, config)
+}
+
+func (s *Store) startFeed(consumer jetstream.Consumer, f *feed) (_ *feed, err error) {
 	s.view.mu.Lock()
 	if f.load != nil || s.view.state().live {
 		s.view.feed = f

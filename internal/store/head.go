@@ -9,6 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/fleetbus/fleetbus/internal/quorum"
 	"github.com/fleetbus/fleetbus/internal/wire"
 )
 
@@ -63,7 +64,7 @@ func (s *Store) pollHeads() {
 		}
 		before, position := s.view.state(), s.view.furthest()
 		reconnects := s.conn.Stats().Reconnects
-		request.head, request.err = s.askHead()
+		request.head, request.err = s.askHeadPast(before.epoch, position, reconnects)
 		gone := errors.Is(request.err, jetstream.ErrStreamNotFound)
 		// A head behind the view is an older copy of the stream, put back.
 		replaced := request.err == nil && (request.head.epoch != before.epoch || request.head.seq < position)
@@ -83,6 +84,18 @@ func (s *Store) pollHeads() {
 	}
 }
 
+// askHeadPast gives a leader that is behind the view a moment, and so spares a reload. After a reconnection it does
+// not wait, since NATS may then have come back with an older copy.
+func (s *Store) askHeadPast(epoch string, position, reconnects uint64) (head, error) {
+	mark := s.landmark.Load()
+	patient := mark != nil && mark.reconnects == reconnects && s.conn.ConnectedClusterName() != ""
+	for end := time.Now().Add(quorum.ApplyLag); ; time.Sleep(retryPause / 10) {
+		if h, err := s.askHead(); err != nil || h.epoch != epoch || h.seq >= position || !patient || time.Now().After(end) {
+			return h, err
+		}
+	}
+}
+
 // askHead decodes only the few fields that it needs, since every read waits for it.
 func (s *Store) askHead() (head, error) {
 	reply, err := s.conn.Request(jetstream.DefaultAPIPrefix+"STREAM.INFO."+wire.StateStream, nil, requestTimeout)
@@ -98,15 +111,16 @@ func (s *Store) askHead() (head, error) {
 			LastSeq  uint64    `json:"last_seq"`
 			LastTime time.Time `json:"last_ts"`
 		} `json:"state"`
-		Cluster *clusterInfo `json:"cluster"`
+		Cluster *jetstream.ClusterInfo `json:"cluster"`
 	}
 	switch err := json.Unmarshal(reply.Data, &info); {
 	case err != nil:
 		return head{}, err
 	case info.Error != nil:
 		return head{}, info.Error
-	case !info.Cluster.authoritative():
-		return head{}, errNoLeader
+	}
+	if err := quorum.Check(info.Cluster); err != nil {
+		return head{}, err
 	}
 	return head{epoch: info.Config.Metadata[epochKey], seq: info.State.LastSeq, at: info.State.LastTime}, nil
 }

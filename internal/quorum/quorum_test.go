@@ -1,8 +1,10 @@
-package store
+package quorum
 
 import (
 	"encoding/json"
 	"testing"
+
+	"github.com/nats-io/nats.go/jetstream"
 )
 
 func TestOnlyALeaderWithAMajorityIsBelieved(t *testing.T) {
@@ -20,8 +22,8 @@ func TestOnlyALeaderWithAMajorityIsBelieved(t *testing.T) {
 		"a follower has answered": {`{"leader":"a","replicas":[{"name":"a","active":1},{"name":"c","active":1}]}`, false},
 		"two of five":             {`{"leader":"a","replicas":[{"name":"b","active":1},{"name":"c"},{"name":"d"},{"name":"e"}]}`, false},
 	} {
-		var info *clusterInfo
-		if err := json.Unmarshal([]byte(c.info), &info); err != nil || info.authoritative() != c.want {
+		var info *jetstream.ClusterInfo
+		if err := json.Unmarshal([]byte(c.info), &info); err != nil || (Check(info) == nil) != c.want {
 			t.Errorf("%s: want %t (%v)", name, c.want, err)
 		}
 	}
