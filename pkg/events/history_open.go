@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/fleetbus/fleetbus/internal/quorum"
 	"github.com/fleetbus/fleetbus/internal/wire"
 )
 
@@ -62,7 +63,10 @@ func openHistory(ctx context.Context, conn *nats.Conn, subject string, types []T
 func (h *history) open(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, idleWait)
 	defer cancel()
-	stream, err := h.js.Stream(ctx, wire.HistoryStream)
+	stream, err := h.findStream(ctx)
+	if err == nil && h.read > stream.CachedInfo().State.LastSeq && h.conn.ConnectedClusterName() != "" && sleep(ctx, quorum.ApplyLag) {
+		stream, err = h.findStream(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -95,6 +99,15 @@ func (h *history) open(ctx context.Context) error {
 	h.stream, h.consumer, h.started, h.born = stream, consumer, true, stream.CachedInfo().Created
 	h.delivered, h.read = info.Delivered.Consumer, max(info.Delivered.Stream, max(state.FirstSeq, 1)-1)
 	return nil
+}
+
+// findStream refuses the word of a deposed leader, whose shorter stream would pass for one that was rebuilt.
+func (h *history) findStream(ctx context.Context) (jetstream.Stream, error) {
+	stream, err := h.js.Stream(ctx, wire.HistoryStream)
+	if err != nil {
+		return nil, err
+	}
+	return stream, quorum.Check(stream.CachedInfo().Cluster)
 }
 
 // findGroup returns the group's consumer, or nil if there is none.
