@@ -95,6 +95,19 @@ var busFaults = []fault{
 		}
 		return s.Name + map[bool]string{true: " (tmpfs)", false: " (file-size limit)"}[s.SmallDisk], s.FreeDisk
 	}},
+	// The copies are of one size, so they tend to fill together.
+	{"fill all disks", func(w *world, _ *rand.Rand) (string, func()) {
+		for _, s := range w.rig.NATS {
+			if err := s.FillDisk(); err != nil {
+				w.t.Error(err)
+			}
+		}
+		return "all", func() {
+			for _, s := range w.rig.NATS {
+				s.FreeDisk()
+			}
+		}
+	}},
 }
 
 // The host is never killed: its games would end with it, as those of a node do.

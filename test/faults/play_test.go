@@ -29,8 +29,10 @@ const (
 	manual   = "manual"
 	buffered = "buffered"
 	hosted   = "hosted"
-	spare    = 3
+	spare    = 5
 )
+
+const maxMatches = 30
 
 func stateOf(gs *agonesv1.GameServer) *history.State {
 	if lifecycle.Ended(gs) {
@@ -64,11 +66,20 @@ func (w *world) play(ctx context.Context) {
 		act(700*time.Millisecond, w.longMatch())
 		act(700*time.Millisecond, w.longMatch())
 	}
-	for range 6 {
-		act(500*time.Millisecond, w.match)
-	}
+	// Matches do not wait for one another, or a few stuck calls would leave a fault with nothing to break.
+	room := make(chan struct{}, maxMatches)
+	act(400*time.Millisecond, func(dice *rand.Rand) {
+		own := rand.New(rand.NewPCG(dice.Uint64(), 0))
+		select {
+		case room <- struct{}{}:
+			w.playing.Go(func() {
+				w.match(own)
+				<-room
+			})
+		default:
+		}
+	})
 	act(time.Second, w.operate)
-	// Reads do not wait for one another, so that some are made in every moment of a fault.
 	act(100*time.Millisecond, func(dice *rand.Rand) {
 		reader, n := pick(dice, w.readers...), dice.IntN(8)
 		w.playing.Go(func() { w.read(reader, n) })
@@ -97,9 +108,6 @@ func (w *world) finishMatches() {
 func (w *world) match(dice *rand.Rand) {
 	got := w.allocate(dice, pick(dice, manual, buffered), pick(dice, plain, keyed, onBus))
 	if got.Outcome != history.Done {
-		if got.Outcome == history.Unknown {
-			w.unclaimed.Add(1)
-		}
 		return
 	}
 	name := got.Object
@@ -213,7 +221,7 @@ func (w *world) longMatch() func(*rand.Rand) {
 func (w *world) operate(dice *rand.Rand) {
 	ctx, cancel := w.context()
 	defer cancel()
-	replicas, build := 2+dice.Int32N(9)+w.unclaimed.Load()/4, fmt.Sprint(w.ids.Add(1))
+	replicas, build := 2+dice.Int32N(20), fmt.Sprint(w.ids.Add(1))
 	c := history.Call{Kind: history.Scale, Object: objectName(events.KindFleet, manual), Replicas: int64(replicas), Start: w.now()}
 	switch dice.IntN(6) {
 	case 0:

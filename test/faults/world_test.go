@@ -53,8 +53,6 @@ type world struct {
 	playing sync.WaitGroup
 	ids     atomic.Int64
 	matches atomic.Int64
-	// unclaimed counts allocations that may have taken a server on which nobody plays.
-	unclaimed atomic.Int32
 
 	mu       sync.Mutex
 	history  history.History
@@ -153,7 +151,9 @@ func objectName(kind events.Kind, name string) string {
 func (w *world) follow(subscriber *events.Client, into *[]history.Event, options ...events.SubscribeOption) {
 	var missed uint64
 	sub, err := subscriber.Subscribe(w.t.Context(), events.Filter{}, append(options, events.OnGap(func(gap events.Gap) error {
-		if missed = gap.Missed; into == &w.history.Replayed {
+		if missed = gap.Missed; gap.Cause == events.GapRebuilt && !w.lenient {
+			w.t.Errorf("%9.3f no data was lost, and yet: %s", w.now().Seconds(), gap)
+		} else if into == &w.history.Replayed {
 			w.t.Logf("%9.3f history reports a gap: %s", w.now().Seconds(), gap)
 		}
 		return nil

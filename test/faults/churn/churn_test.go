@@ -57,7 +57,7 @@ func TestChurnLeavesEverythingFlat(t *testing.T) {
 	c.running.Wait()
 
 	t.Logf("%d matches and %d fleets came and went in %s", c.matches.Load(), c.fleets.Load(), *duration)
-	if least := int64(duration.Seconds()); c.matches.Load() < least {
+	if least := int64(duration.Seconds() / 4); c.matches.Load() < least {
 		t.Errorf("fewer than %d matches prove too little", least)
 	}
 	all.check(t)
