@@ -29,12 +29,20 @@ import (
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
 )
 
+// scaled is n, or a tenth of it with -short, which checks a benchmark and measures nothing.
+func scaled(n int) int {
+	if testing.Short() {
+		return n / 10
+	}
+	return n
+}
+
 // BenchmarkThirtyPods reads the sidecars' memory from /proc, so it needs scripts/testcluster.
 func BenchmarkThirtyPods(b *testing.B) {
 	c := cluster.New(b)
-	start := time.Now()
-	c.Create(cluster.Fleet("arena", 30))
-	c.AwaitServers("arena", "Ready", 30)
+	pods, start := scaled(30), time.Now()
+	c.Create(cluster.Fleet("arena", int32(pods)))
+	c.AwaitServers("arena", "Ready", pods)
 	b.ReportMetric(time.Since(start).Seconds(), "s-to-ready")
 	b.ReportMetric(0, "ns/op")
 
@@ -54,8 +62,8 @@ func BenchmarkThirtyPods(b *testing.B) {
 		c.Check(err)
 		sidecars, kib, size = sidecars+1, kib+pss, float64(info.Size())
 	}
-	if sidecars != 30 {
-		b.Fatalf("found %.0f sidecar processes, want 30", sidecars)
+	if int(sidecars) != pods {
+		b.Fatalf("found %.0f sidecar processes, want %d", sidecars, pods)
 	}
 	b.ReportMetric(kib/1024/sidecars, "sidecar-PSS-MiB")
 	b.ReportMetric(size/1e6, "sidecar-MB")
@@ -109,7 +117,7 @@ func perSecond(c *cluster.Cluster, n int, job func(i int) error) float64 {
 // BenchmarkAllocationWithMirror allocates 2,000 of 2,500 dev-address servers by
 // gRPC, and compares that with updating the same resources directly.
 func BenchmarkAllocationWithMirror(b *testing.B) {
-	const servers, allocations = 2500, 2000
+	servers, allocations := scaled(2500), scaled(2000)
 	c, ctx := cluster.New(b), b.Context()
 	perSecond(c, servers, func(i int) error {
 		gs := cluster.GameServer(fmt.Sprint("dev-", i))
