@@ -3827,6 +3827,7 @@ spec:
             - {name: FLEETBUS_CONTROLLER_ALLOCATION_API, value: "true"}
             - {name: FLEETBUS_CONTROLLER_API_SERVER_BURST, value: "500"}
             - {name: FLEETBUS_CONTROLLER_API_SERVER_QPS, value: "400"}
+            - {name: FLEETBUS_CONTROLLER_LEASE_TTL, value: "10s"}
             - {name: FLEETBUS_CONTROLLER_MAX_PORT, value: "8000"}
             - {name: FLEETBUS_CONTROLLER_MIN_PORT, value: "7000"}
             - {name: FLEETBUS_CONTROLLER_NODE_GRACE, value: "15s"}

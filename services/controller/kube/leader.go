@@ -2,6 +2,9 @@ package kube
 
 import (
 	"context"
+	"fmt"
+	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
@@ -17,43 +20,84 @@ import (
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/specs"
 )
 
-// leader does the work of the replica that holds the lease. Each term reads the cluster afresh.
+// The lease is lost whenever the bus falters. Keeping the cache this long spares the API server a list of every Pod.
+const cacheLinger = time.Minute
+
+// leader does the work of the replica that holds the lease.
 type leader struct {
 	env     *service.Env
 	options servers.Options
 	syncer  *specs.Syncer
+	// stopped is done when the program stops.
+	stopped context.Context //nolint:containedctx // The cache outlives the terms whose contexts the methods get.
 
-	// term is closed when the term that cache and runtime belong to has ended.
-	term    <-chan struct{}
-	cache   *cluster.Cache
+	// runtime passes from prepare to run.
 	runtime *servers.Runtime
+
+	mu        sync.Mutex
+	cache     *cluster.Cache
+	stopCache context.CancelFunc
+	uses      int
+}
+
+// useCache returns the filled cache, which stays until a while after the last user's ctx has ended.
+// It waits for as long as the API server is down.
+func (l *leader) useCache(ctx context.Context) (*cluster.Cache, error) {
+	l.mu.Lock()
+	if l.cache == nil {
+		running, stop := context.WithCancel(l.stopped)
+		cache, err := l.options.API.StartCache(running)
+		if err != nil {
+			l.mu.Unlock()
+			stop()
+			return nil, err
+		}
+		l.cache, l.stopCache = cache, stop
+	}
+	cache := l.cache
+	l.uses++
+	l.mu.Unlock()
+	context.AfterFunc(ctx, func() { time.AfterFunc(cacheLinger, l.releaseCache) })
+	if !cache.WaitForCacheSync(ctx) {
+		return nil, fmt.Errorf("read the cluster: %w", context.Cause(ctx))
+	}
+	return cache, nil
+}
+
+func (l *leader) releaseCache() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.uses--; l.uses == 0 {
+		l.stopCache()
+		l.cache = nil
+	}
 }
 
 // prepare gives every resource its record before anything is reconciled. After a loss of the bus's data,
 // a Fleet would otherwise look empty and start a second set of servers.
 func (l *leader) prepare(ctx context.Context) error {
-	if l.term != ctx.Done() {
-		cache, err := l.options.API.StartCache(ctx)
-		if err != nil {
-			return err
-		}
-		l.term, l.cache, l.runtime = ctx.Done(), cache, servers.New(l.options, cache)
-	}
-	if err := l.runtime.CheckStore(ctx); err != nil {
+	cache, err := l.useCache(ctx)
+	if err != nil {
 		return err
 	}
-	if err := l.syncer.AdoptOwners(ctx, l.cache); err != nil {
+	runtime := servers.New(l.options, cache)
+	if err := l.syncer.AdoptOwners(ctx, cache); err != nil {
 		return err
 	}
-	if err := l.runtime.AdoptAll(ctx); err != nil {
+	if err := runtime.AdoptAll(ctx); err != nil {
 		return err
 	}
-	return l.syncer.AdoptRest(ctx, l.cache)
+	l.runtime = runtime
+	return l.syncer.AdoptRest(ctx, cache)
 }
 
 func (l *leader) run(ctx context.Context) error {
-	cache, runtime := l.cache, l.runtime
-	l.cache, l.runtime = nil, nil // A replica that stands by holds no copy of the cluster.
+	runtime := l.runtime
+	l.runtime = nil
+	cache, err := l.useCache(ctx)
+	if err != nil {
+		return err
+	}
 	for _, collector := range []prometheus.Collector{runtime.Metrics(), nodemetrics.Collector{Cache: cache}} {
 		if err := l.env.Metrics.Register(collector); err != nil {
 			return err

@@ -51,9 +51,9 @@ func Run(ctx context.Context, cfg Config, env *service.Env) error {
 		ServiceAccount: cfg.SDKServiceAccount, ClientCertDir: cfg.ClientCertDir, Release: settings.Installation,
 	})
 	syncer := specs.New(api, env.Store, env.Log)
-	lead := &leader{env: env, options: options, syncer: syncer}
 
 	group, ctx := errgroup.WithContext(ctx)
+	lead := &leader{env: env, options: options, syncer: syncer, stopped: ctx}
 	group.Go(func() error { return (&front{api: api, env: env}).serve(ctx, cfg, options.Ranges, listening) })
 	group.Go(func() error { return syncer.ServePolicies(ctx, env.Conn) })
 	group.Go(func() error {

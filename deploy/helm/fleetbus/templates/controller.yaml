@@ -8,6 +8,7 @@
   "limits" (dict "cpu" (toString $sdk.cpuLimit) "memory" $sdk.memoryLimit) }}
 {{- $env := dict
   "FLEETBUS_CONTROLLER_RUNTIME" "kubernetes"
+  "FLEETBUS_CONTROLLER_LEASE_TTL" "10s"
   "FLEETBUS_CONTROLLER_MIN_PORT" .Values.gameservers.minPort
   "FLEETBUS_CONTROLLER_MAX_PORT" .Values.gameservers.maxPort
   "FLEETBUS_CONTROLLER_PORT_RANGES" (toJson (.Values.gameservers.additionalPortRanges | default dict))

@@ -32,7 +32,7 @@ const resync = time.Minute
 // They are also trimmed: GameServers have no template, and Pods and nodes only what verdicts need.
 type Cache struct{ cache.Cache }
 
-// StartCache returns a cache that is filled, and runs until ctx ends. It waits for as long as the API server is down.
+// StartCache returns a cache that runs until ctx ends. Call WaitForCacheSync before reading it.
 func (c *Client) StartCache(ctx context.Context) (*Cache, error) {
 	informers, err := cache.New(c.config, cache.Options{
 		Scheme: c.Scheme(), Mapper: c.RESTMapper(), SyncPeriod: new(resync),
@@ -68,20 +68,17 @@ func (c *Client) StartCache(ctx context.Context) (*Cache, error) {
 	}
 	// Start fails only if it is called twice.
 	go func() { _ = informers.Start(ctx) }()
-	if !informers.WaitForCacheSync(ctx) {
-		return nil, fmt.Errorf("read the cluster: %w", context.Cause(ctx))
-	}
 	return &Cache{informers}, nil
 }
 
-// Watch calls changed for each object of a type that exists, and then for each change and resync.
+// Watch calls changed for each object of a type that exists, and then for each change and resync until ctx ends.
 // Before is nil for a new object, and after is nil for one that is gone.
 func Watch[T any, P Pointer[T]](ctx context.Context, c *Cache, changed func(before, after P)) error {
 	informer, err := c.GetInformer(ctx, P(new(T)))
 	if err != nil {
 		return err
 	}
-	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+	handler, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
 		AddFunc:    func(object any) { changed(nil, object.(P)) },
 		UpdateFunc: func(before, after any) { changed(before.(P), after.(P)) },
 		DeleteFunc: func(object any) {
@@ -93,6 +90,9 @@ func Watch[T any, P Pointer[T]](ctx context.Context, c *Cache, changed func(befo
 			}
 		},
 	})
+	if err == nil {
+		context.AfterFunc(ctx, func() { _ = informer.RemoveEventHandler(handler) })
+	}
 	return err
 }
 

@@ -62,7 +62,8 @@ func (r *Runtime) adopt(ctx context.Context, key store.Key, m *memory) error {
 		gs.OwnerReferences = mirror.OwnedBy(owner.Kind, owner.Name, record.Object.UID)
 	}
 	if _, elsewhere := gs.DevAddress(); !elsewhere {
-		pod, err := r.podOf(ctx, resource)
+		// A cached Pod could still look pending when its game is in a match.
+		pod, err := ownedPod(ctx, r.API, resource)
 		if err != nil {
 			return err
 		}

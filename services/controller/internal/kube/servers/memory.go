@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetbus/fleetbus/internal/store"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
@@ -61,10 +62,14 @@ func (m *memory) newest(resource *server) *server {
 
 // podOf returns the Pod that a resource owns. Only the API server itself can say that there is none.
 func (r *Runtime) podOf(ctx context.Context, resource *server) (*corev1.Pod, error) {
-	pod, err := cluster.Find[corev1.Pod](ctx, r.cache, store.KeyOf(resource))
-	if err == nil && (pod == nil || !metav1.IsControlledBy(pod, resource)) {
-		pod, err = cluster.Find[corev1.Pod](ctx, r.API, store.KeyOf(resource))
+	if pod, err := ownedPod(ctx, r.cache, resource); pod != nil || err != nil {
+		return pod, err
 	}
+	return ownedPod(ctx, r.API, resource)
+}
+
+func ownedPod(ctx context.Context, from client.Reader, resource *server) (*corev1.Pod, error) {
+	pod, err := cluster.Find[corev1.Pod](ctx, from, store.KeyOf(resource))
 	if pod == nil || !metav1.IsControlledBy(pod, resource) {
 		return nil, err
 	}
