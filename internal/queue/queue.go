@@ -56,10 +56,15 @@ func New(name string, pace time.Duration, log *slog.Logger) *Queue {
 }
 
 // Add asks for a pass, which continues the trace of the latest cause that has one. It never blocks.
-func (q *Queue) Add(key Key, traceParent string) {
+func (q *Queue) Add(key Key, traceParent string) { q.add(key, traceParent, true) }
+
+// Nudge is Add for a lesser cause, such as a count that has changed. It leaves a waiting pass the trace that it has.
+func (q *Queue) Nudge(key Key, traceParent string) { q.add(key, traceParent, false) }
+
+func (q *Queue) add(key Key, traceParent string, replace bool) {
 	q.mu.Lock()
-	_, owed := q.causes[key]
-	if !owed || traceParent != "" {
+	earlier, owed := q.causes[key]
+	if earlier == "" || replace && traceParent != "" {
 		q.causes[key] = traceParent
 	}
 	wait := owed || q.resting[key]

@@ -82,7 +82,7 @@ func (r *reconciler) setChanged(change store.Change[*agonesv1.GameServerSet]) {
 	r.index.setChanged(change)
 	set := change.Latest()
 	if owner, ok := ownerOf(set.Object, "Fleet"); ok {
-		r.fleets.Add(owner.key, set.Trace)
+		r.fleets.Nudge(owner.key, set.Trace)
 	}
 	if change.New == nil {
 		for _, server := range r.index.serversOf(set.Object.UID) {
@@ -101,7 +101,7 @@ func (r *reconciler) serverChanged(change store.Change[*agonesv1.GameServer]) {
 			continue
 		}
 		if owner, ok := ownerOf(server.Object, "GameServerSet"); ok {
-			r.sets.Add(owner.key, change.Latest().Trace)
+			r.sets.Nudge(owner.key, change.Latest().Trace)
 		}
 	}
 	if change.New == nil {
