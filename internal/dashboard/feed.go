@@ -29,12 +29,14 @@ type feedLine struct {
 	Detail    string      `json:"detail"`
 }
 
-// lineOf leaves out what would bury the rest: counts, counters and the steps on the way to Ready. A server's own
-// timeline has those. row is the event's server, if it has one.
+// lineOf leaves out what would bury the rest: counts, counters, and a server's steps before Ready and after Shutdown.
+// Its timeline has those. row is the event's server, if it has one.
 func lineOf(e events.Event, row *serverRow) (line feedLine, shown bool) {
 	line = feedLine{ID: e.ID, Time: e.Time, Kind: e.Kind, Type: e.Type, Namespace: e.Namespace, Name: e.Name, Fleet: e.Fleet, Reason: e.Reason}
 	switch {
 	case e.Type == events.Starting, e.Type == events.Scheduled:
+		return line, false
+	case e.Type == events.Deleted && row != nil && row.State == string(agonesv1.GameServerStateShutdown):
 		return line, false
 	case e.Type == events.Status && (e.Reason == "" || e.Reason == "AutoScalingFleet"): // The fleet's scaled event says that.
 		return line, false

@@ -16,10 +16,9 @@ const (
 	retryPause = time.Second
 	// relistEvery repairs what a plain subscription missed without noticing.
 	relistEvery = 5 * time.Minute
-	// recentEvents is how far back the feed starts, if that can be read within feedBudget.
-	recentEvents = 10 * time.Minute
-	feedBudget   = 2 * time.Second
-	chartBudget  = time.Minute
+	// How long history may take to read before the feed, or the charts, do without it.
+	feedBudget  = 2 * time.Second
+	chartBudget = time.Minute
 )
 
 var errGap = errors.New("events were missed")
@@ -138,9 +137,12 @@ func (d *dashboard) followServers(ctx context.Context, book *liveBook) {
 	everything := events.Filter{Namespace: d.Namespace}
 	// An old feed would pass for a recent one, so it is used only if it reaches the present.
 	fillFeed := sync.OnceFunc(func() {
-		past := newLiveBook()
-		if _, err := d.replay(ctx, everything, time.Now().Add(-recentEvents), feedBudget, past.apply); err == nil {
-			book.adoptPast(past)
+		for _, span := range []time.Duration{10 * time.Minute, 20 * time.Second} {
+			past := newLiveBook()
+			if _, err := d.replay(ctx, everything, time.Now().Add(-span), feedBudget, past.apply); err == nil {
+				book.adoptPast(past)
+				return
+			}
 		}
 	})
 	d.follow(ctx, follower{

@@ -32,13 +32,14 @@ type series []point
 
 // add records a change, and forgets what no window reaches.
 func (s series) add(p point) series {
+	s = s.from(p.At - int64(longestWindow.Seconds()))
 	if n := len(s); n > 0 && p.At <= s[n-1].At {
 		p.At, s = s[n-1].At, s[:n-1]
 	}
 	if n := len(s); n > 0 && s[n-1] == (point{At: s[n-1].At, Ready: p.Ready, Allocated: p.Allocated, Desired: p.Desired}) {
 		return s
 	}
-	return append(s.from(p.At-int64(longestWindow.Seconds())), p)
+	return append(s, p)
 }
 
 // before counts the points that are older than a second.

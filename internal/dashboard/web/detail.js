@@ -38,7 +38,7 @@ function entry(step, before) {
       h('b', {}, step.type),
       step.changes > 0 && h('span', { class: 'muted' }, ` ${count(step.changes, 'change')} to counters, lists or metadata`),
       step.reason && ` ${step.reason}`,
-      step.message && h('p', { class: 'message' }, step.message),
+      step.message && step.message !== before?.message && h('p', { class: 'message' }, step.message),
       step.trace && step.trace !== before?.trace && h('p', { class: 'trace muted' }, 'trace ', h('code', {}, step.trace))),
     h('span', { class: 'figure muted' }, before && `+${fineDuration(new Date(step.time) - new Date(before.time))}`));
 }

@@ -13,7 +13,7 @@ export function showTotals({ fleets, servers }) {
   const state = (name, note) => tile(name, servers.loaded ? number(servers.totals[name]) : '–', note,
     { class: `tile ${tone(name)}`, href: link({ state: name, fleet: '', search: '', page: '' }) });
   show(byId('totals'),
-    state('Allocated', 'in a match'), state('Ready', 'to be had now'), state('Starting', 'on their way'), state('Failed', 'Unhealthy or Error'),
+    state('Allocated', 'in a match'), state('Ready', 'waiting for players'), state('Starting', 'on their way'), state('Failed', 'Unhealthy or Error'),
     tile('Fleets', fleets.loaded ? number(fleets.total) : '–', fleets.troubled ? `${number(fleets.troubled)} in trouble` : 'none in trouble',
       { class: `tile ${fleets.troubled ? 'failed alarm' : 'quiet'}` }));
 }

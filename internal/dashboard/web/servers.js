@@ -56,7 +56,9 @@ export function showFeed({ feed, servers }) {
 }
 
 function line(event) {
-  const why = [event.reason, event.detail].filter(Boolean).join(': ');
+  // A few words fit beside the name. A sentence gets a line of its own.
+  const long = event.detail.length > 20;
+  const beside = [event.reason, !long && event.detail].filter(Boolean).join(': ');
   return h('li', { 'data-key': event.id },
     h('time', { datetime: event.time, title: dateAndClock(event.time) }, clock(event.time)),
     h('span', { class: `type ${tone(event.type)}` }, event.type),
@@ -64,5 +66,6 @@ function line(event) {
       event.kind === 'gameserver'
         ? h('a', { href: link({ server: keyOf(event) }) }, event.name)
         : [h('span', { class: 'muted' }, `${kindNames.get(event.kind) ?? event.kind} `), event.name],
-      why && h('span', { class: 'why muted', title: why }, why)));
+      beside && h('span', { class: 'reason', title: beside }, beside),
+      long && h('span', { class: 'why muted', title: event.detail }, event.detail)));
 }

@@ -31,7 +31,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $value | humanizePercentage }} of allocation requests fail."
-          description: The allocator's log has the causes.
+          description: Invalid requests count too. The matchmaker's replies and the allocate spans have the causes.
       - alert: FleetbusAllocationsUnfilled
         expr: |
           sum(rate(agones_gameserver_allocations_duration_seconds_count{status=~"UnAllocated|Contention"}[5m]))

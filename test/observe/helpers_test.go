@@ -1,0 +1,143 @@
+package observe
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetbus/fleetbus/internal/fleettest"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
+	"github.com/fleetbus/fleetbus/test/harness"
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func readFile(t testing.TB, path string) []byte {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(harness.Root(), path))
+	check(t, err)
+	return text
+}
+
+// run runs a program in the repository's root, and returns all that it printed.
+func run(t testing.TB, program string, args ...string) (string, error) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Dir = harness.Root()
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, out)
+	}
+	return string(out), err
+}
+
+func mustRun(t testing.TB, program string, args ...string) string {
+	t.Helper()
+	out, err := run(t, program, args...)
+	check(t, err)
+	return out
+}
+
+// fetch returns the type and the body of a reply, which must be 200.
+func fetch(t testing.TB, method, url, body string, header http.Header) (contentType string, reply []byte) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(fleettest.Context(t), method, url, bytes.NewBufferString(body))
+	check(t, err)
+	if header != nil {
+		request.Header = header
+	}
+	response, err := http.DefaultClient.Do(request)
+	check(t, err)
+	defer response.Body.Close()
+	reply, err = io.ReadAll(response.Body)
+	check(t, err)
+	if response.StatusCode != http.StatusOK {
+		t.Fatalf("%s %s: %s %s", method, url, response.Status, reply)
+	}
+	return response.Header.Get("Content-Type"), reply
+}
+
+func fromFleet(name string) allocationv1.GameServerAllocationSpec {
+	selector := metav1.LabelSelector{MatchLabels: map[string]string{agonesv1.FleetNameLabel: name}}
+	return allocationv1.GameServerAllocationSpec{Selectors: []allocationv1.GameServerSelector{{LabelSelector: selector}}}
+}
+
+// allocate claims a server of a fleet, waiting for one if need be.
+func allocate(t testing.TB, c *harness.Client, fleet string) allocationv1.GameServerAllocationStatus {
+	t.Helper()
+	spec := fromFleet(fleet)
+	spec.WaitSeconds = 50
+	result, err := c.Events.Allocate(fleettest.Context(t), "", spec)
+	check(t, err)
+	if result.Status.State != allocationv1.GameServerAllocationAllocated {
+		t.Fatalf("the allocation from %s is %s", fleet, result.Status.State)
+	}
+	return result.Status
+}
+
+// gameFleet is a manifest of the demo game.
+func gameFleet(t testing.TB, name string, replicas int) string {
+	return fmt.Sprintf(`
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata: {name: %s}
+spec:
+  replicas: %d
+  template:
+    spec:
+      ports: [{name: default, containerPort: 7654}]
+      health: {disabled: true}
+      players: {initialCapacity: 4}
+      counters: {players: {capacity: 10}}
+      lists: {teams: {capacity: 2}}
+      template:
+        spec:
+          containers: [{name: game, command: [%q, demo-game]}]
+`, name, replicas, harness.Binary(t, "fleetbus"))
+}
+
+func autoscaler(fleet, policy string) string {
+	return fmt.Sprintf(`
+apiVersion: autoscaling.agones.dev/v1
+kind: FleetAutoscaler
+metadata: {name: %[1]s}
+spec:
+  fleetName: %[1]s
+  policy: %s
+`, fleet, policy)
+}
+
+// installation is each service in a process of its own.
+type installation struct {
+	*harness.Client
+	services  map[string]*harness.Service
+	allocator string
+}
+
+func startInstallation(t *testing.T, env func(service string) []string) *installation {
+	url, games := fleettest.NewBus(t).URL(), fleettest.FreePort(t)
+	in := &installation{services: map[string]*harness.Service{}, allocator: fmt.Sprint("127.0.0.1:", fleettest.FreePort(t))}
+	settings := []string{
+		"FLEETBUS_ALLOCATOR_ADDRESS=" + in.allocator, "FLEETBUS_PING_ADDRESS=127.0.0.1:0",
+		fmt.Sprint("FLEETBUS_HOST_MIN_PORT=", games), fmt.Sprint("FLEETBUS_HOST_MAX_PORT=", games+50),
+	}
+	for _, name := range []string{"controller", "allocator", "autoscaler", "ping", "host"} {
+		in.services[name] = harness.StartService(t, name, url, append(env(name), settings...)...)
+	}
+	in.Client = harness.Connect(t, url)
+	return in
+}
