@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fleetbus/fleetbus/internal/quorum"
 	"github.com/fleetbus/fleetbus/internal/wire"
 )
 
@@ -17,6 +19,8 @@ const (
 	purgeBatch = 32
 	// purgeRest times a batch's duration passes before the next, since a purge holds the stream's lock.
 	purgeRest = 3
+	// historyPatience is how long past its grace a deletion waits for HISTORY, which must not fill STATE by failing.
+	historyPatience = time.Hour
 )
 
 // grave is a deleted object, up to its tombstone.
@@ -61,6 +65,7 @@ func (s *Store) sweep(ctx context.Context) error {
 			forget()
 		}
 	}
+	copied := sync.OnceValue(func() uint64 { return s.copiedToHistory(ctx) })
 	for _, t := range s.tables {
 		if !s.options.Maintain {
 			// Here a tombstone only keeps the feed from bringing back what this program deleted ahead of it.
@@ -68,6 +73,10 @@ func (s *Store) sweep(ctx context.Context) error {
 			continue
 		}
 		for _, g := range t.tombstonesBefore(limit) {
+			// No later event of the object would show that its last ones are missing.
+			if g.seq > copied() && limit.Sub(g.at) < historyPatience {
+				continue
+			}
 			route := wire.Route{Kind: g.kind, Namespace: g.key.Namespace, Name: g.key.Name}
 			late := limit.Sub(g.at) > found.grace/4
 			purges = append(purges, purge{route.Object(wire.StatePrefix), g.seq, late, func() { t.dropTombstone(g) }})
@@ -80,6 +89,21 @@ func (s *Store) sweep(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// copiedToHistory returns the last sequence of STATE that HISTORY is known to have. After a fault, NATS can take
+// minutes to go on copying.
+func (s *Store) copiedToHistory(ctx context.Context) uint64 {
+	ctx, cancel := context.WithTimeout(ctx, 5*requestTimeout)
+	defer cancel()
+	history, err := s.js.Stream(ctx, wire.HistoryStream)
+	if err != nil {
+		return 0
+	}
+	if info := history.CachedInfo(); len(info.Sources) > 0 && quorum.Check(info.Cluster) == nil {
+		return info.Sources[0].Seq
+	}
+	return 0
 }
 
 func (s *Store) purgeAll(ctx context.Context, found *opened, batch []purge) error {
