@@ -1,7 +1,7 @@
 # `make` lists the targets. Tools are pinned in tools/ and built into bin/ when first needed.
 export PATH := $(CURDIR)/bin:$(PATH)
 PACKAGES := ./... ./examples/... ./test/...
-TAGS := e2e,node,browser,faults,compose
+TAGS := e2e,testcluster,node,browser,faults,compose,promtool
 GENERATORS := bin/controller-gen bin/buf
 
 .PHONY: help build test test-node test-browser test-faults e2e soak lint generate verify images e2e-upgrade compat versions release push
