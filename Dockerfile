@@ -15,7 +15,7 @@ ARG TARGETARCH
 ARG VERSION=0.1.0-dev
 RUN GOARCH=$TARGETARCH go build -trimpath -buildvcs=false -o /out/ \
       -ldflags="-s -w -X github.com/fleetbus/fleetbus/internal/version.Version=$VERSION" ./cmd/...
-RUN mkdir -p /base/etc/ssl/certs && mkdir -m 1777 /base/tmp && \
+RUN mkdir -p /base/etc/ssl/certs /data && mkdir -m 1777 /base/tmp && \
     cp /etc/ssl/certs/ca-certificates.crt /base/etc/ssl/certs/ && \
     echo 'fleetbus:x:1000:1000::/:/sbin/nologin' >/base/etc/passwd
 
@@ -55,6 +55,13 @@ ENTRYPOINT ["/fleetbus-ping"]
 FROM base AS fleetbus-sdk
 COPY --from=build /out/fleetbus-sdk /
 ENTRYPOINT ["/fleetbus-sdk"]
+
+# For docker-compose.yaml: a host that has the demo game, and a NATS whose new volume its user may write.
+FROM fleetbus-host AS compose-host
+COPY --from=build /out/fleetbus /
+
+FROM fleetbus-nats AS compose-nats
+COPY --from=build --chown=1000:1000 /data /data
 
 FROM base AS fleetbus
 COPY --from=build /out/fleetbus /
