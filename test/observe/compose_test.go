@@ -22,10 +22,13 @@ import (
 // scripts/compose-test has put in dir/out, its other stages stay as they are, and the trace viewer is left out.
 func offline(t *testing.T, dir string) (override string) {
 	compiling := regexp.MustCompile(`(?s)\nFROM [^\n]* AS build\n.*?\nFROM `)
-	dockerfile := compiling.ReplaceAllString(string(readFile(t, "Dockerfile")), "\nFROM scratch AS build\nCOPY . /\nFROM ")
+	dockerfile := compiling.ReplaceAllString(string(readFile(t, "Dockerfile")), "\nFROM prebuilt AS build\nFROM ")
 	for _, folder := range []string{"base/tmp", "data"} {
 		check(t, os.MkdirAll(filepath.Join(dir, folder), 0o755))
 	}
+	// As an image they reach the engine once. In the build context they would be compressed and sent for each service.
+	mustRun(t, "sh", "-c", `tar -C "$0" -c . | docker import - prebuilt`, dir)
+	dir = t.TempDir()
 	check(t, os.WriteFile(filepath.Join(dir, "Dockerfile"), []byte(dockerfile), 0o644))
 	text := "services:\n  traces: {profiles: [online]}\n"
 	for _, service := range []string{"nats", "controller", "allocator", "autoscaler", "ping", "host", "demo", "dashboard"} {
