@@ -32,8 +32,8 @@ const (
 )
 
 func TestChurnLeavesEverythingFlat(t *testing.T) {
-	if *duration < warmUp+6*time.Minute {
-		t.Fatalf("-duration must be at least %s, since the first %s are warm-up", warmUp+6*time.Minute, warmUp)
+	if *duration < warmUp+3*time.Minute {
+		t.Fatalf("-duration must be at least %s, since the first %s are warm-up", warmUp+3*time.Minute, warmUp)
 	}
 	r := rig.Start(t, rig.Options{
 		Replicas: map[string]int{"controller": 2, "allocator": 2, "autoscaler": 2, "ping": 1, "host": 1},

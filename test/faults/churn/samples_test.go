@@ -43,9 +43,12 @@ var (
 	subscriptions = measure{"subscriptions", 8}
 	disk          = measure{"disk MiB", 8}
 	consumers     = measure{"consumers", 1}
-	messages      = measure{"messages", 0}
-	subjects      = measure{"subjects", 0}
-	unpurged      = measure{"oldest tombstone s", 5}
+	// A count of messages that expire follows the rate that the machine manages. The age of the oldest does not.
+	unpurged  = measure{"oldest tombstone s", 5}
+	receipts  = measure{"oldest receipt s", 5}
+	oldEvents = measure{"oldest event s", 5}
+	objects   = measure{"objects not deleted", 20}
+	templates = measure{"templates", 15}
 )
 
 type seriesID struct {
@@ -143,17 +146,47 @@ func sampleStreams(ctx context.Context, js jetstream.JetStream, note noter) erro
 		}
 		state := stream.CachedInfo().State
 		note(name, consumers, float64(state.Consumers))
-		note(name, messages, float64(state.Msgs))
-		note(name, subjects, float64(state.NumSubjects))
-		if name != wire.StateStream {
-			continue
+		switch {
+		case name == wire.HistoryStream && state.Msgs > 0:
+			note(name, oldEvents, time.Since(state.FirstTime).Seconds())
+		case name == wire.StateStream:
+			if err := sampleState(ctx, stream, note); err != nil {
+				return err
+			}
 		}
-		oldest, err := stream.GetMsg(ctx, 1, jetstream.WithGetMsgSubject(wire.StatePrefix+"*.*.*.*.deleted"))
+	}
+	return nil
+}
+
+func sampleState(ctx context.Context, state jetstream.Stream, note noter) error {
+	for m, filter := range map[measure]string{unpurged: wire.StatePrefix + "*.*.*.*.deleted", receipts: wire.ReceiptPrefix + ">"} {
+		oldest, err := state.GetMsg(ctx, 1, jetstream.WithGetMsgSubject(filter))
 		if err == nil {
-			note(name, unpurged, time.Since(oldest.Time).Seconds())
+			note(wire.StateStream, m, time.Since(oldest.Time).Seconds())
 		} else if !errors.Is(err, jetstream.ErrMsgNotFound) {
 			return err
 		}
+	}
+	info, err := state.Info(ctx, jetstream.WithSubjectFilter(">"))
+	if err != nil {
+		return err
+	}
+	deleted, counts := map[string]bool{}, map[measure]float64{objects: 0, templates: 0}
+	for subject := range info.State.Subjects {
+		if route, ok := wire.ParseRoute(wire.StatePrefix, subject); ok {
+			object := route.Object(wire.StatePrefix)
+			deleted[object] = deleted[object] || route.Event == "deleted"
+		} else if strings.HasPrefix(subject, wire.TemplatePrefix) {
+			counts[templates]++
+		}
+	}
+	for _, gone := range deleted {
+		if !gone {
+			counts[objects]++
+		}
+	}
+	for m, count := range counts {
+		note(wire.StateStream, m, count)
 	}
 	return nil
 }
