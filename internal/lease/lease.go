@@ -46,10 +46,12 @@ func (e Election) Run(ctx context.Context, lead func(context.Context) error) err
 		lost, err := l.hold(ctx, lead)
 		if !lost {
 			l.release(ctx)
-			if ctx.Err() != nil {
+			select {
+			case <-ctx.Done():
 				return nil
+			default:
+				return err
 			}
-			return err
 		}
 		e.Log.Warn("no longer leading", "lease", e.Name)
 	}
@@ -118,8 +120,7 @@ func (l *lease) hold(ctx context.Context, lead func(context.Context) error) (los
 			l.seq = seq
 		} else if err == nil || time.Since(renewed) >= l.ttl {
 			resign()
-			<-done
-			return true, nil
+			return true, <-done
 		}
 	}
 }

@@ -73,7 +73,7 @@ func TestNoSequenceBreaksTheRules(t *testing.T) {
 			switch step, _ := Next(gs, Deadlines{}); {
 			case Ended(before) && (!Ended(gs) || status.Reason != before.Status.Reason):
 				t.Fatalf("%s undid an ending", name)
-			case err != nil && !(Ended(before) && errors.Is(err, ErrEnded)):
+			case err != nil && (!Ended(before) || !errors.Is(err, ErrEnded)):
 				t.Fatalf("%s of a live server: %v", name, err)
 			case Ended(gs) && status.Reason == "":
 				t.Fatal("an ending has no reason")

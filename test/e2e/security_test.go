@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -97,7 +98,7 @@ func TestTheAllocatorNeedsATrustedCertificate(t *testing.T) {
 	response, err := postAllocation(c, c.AllocatorTLS(), "none")
 	c.Check(err)
 	response.Body.Close()
-	if response.StatusCode != 429 {
+	if response.StatusCode != http.StatusTooManyRequests {
 		t.Errorf("with the trusted certificate the answer is %s, want 429", response.Status)
 	}
 }
