@@ -11,8 +11,8 @@ import (
 
 const (
 	refreshPrefix  = "fleetbus.kube.v1.policies."
-	refreshTimeout = 3 * time.Second
-	// refreshRest keeps an API server that hangs from delaying every request.
+	refreshTimeout = 10 * time.Second
+	// refreshRest keeps a controller that hangs from delaying every request.
 	refreshRest = 5 * time.Second
 )
 

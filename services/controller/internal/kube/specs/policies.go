@@ -19,10 +19,14 @@ import (
 
 const (
 	policiesPrefix = "fleetbus.kube.v1.policies."
-	// The allocator waits a little longer.
-	policiesTimeout = 2500 * time.Millisecond
-	policiesRetry   = time.Second
+	// The allocator waits a little longer than these two together.
+	policiesListTimeout  = 3 * time.Second
+	policiesStoreTimeout = 6 * time.Second
+	policiesRetry        = time.Second
 )
+
+// errAPIHangs is kept apart from a slow store, which an allocation has to wait for anyway.
+var errAPIHangs = errors.New("the API server did not answer")
 
 // ServePolicies answers the allocator's request to bring a namespace's policies up to date, so that one that
 // kubectl has just written counts for the next allocation. The reply is empty, or says what went wrong.
@@ -37,10 +41,10 @@ func (s *Syncer) ServePolicies(ctx context.Context, conn *nats.Conn) error {
 		}
 		// Allocation must not wait on an API server that is down, so requests are refused until it is back.
 		_ = msg.Respond([]byte(err.Error()))
-		if errors.Is(err, context.DeadlineExceeded) && outage.CompareAndSwap(nil, &err) {
+		if errors.Is(err, errAPIHangs) && outage.CompareAndSwap(nil, &err) {
 			defer outage.Store(nil)
 			_ = wait.PollUntilContextCancel(ctx, policiesRetry, true, func(ctx context.Context) (bool, error) {
-				return !errors.Is(s.pullPolicies(ctx, namespace), context.DeadlineExceeded), nil
+				return !errors.Is(s.pullPolicies(ctx, namespace), errAPIHangs), nil
 			})
 		}
 	}
@@ -63,12 +67,16 @@ func (s *Syncer) ServePolicies(ctx context.Context, conn *nats.Conn) error {
 }
 
 func (s *Syncer) pullPolicies(ctx context.Context, namespace string) error {
-	ctx, cancel := context.WithTimeout(ctx, policiesTimeout)
-	defer cancel()
+	listing, stopListing := context.WithTimeout(ctx, policiesListTimeout)
+	defer stopListing()
 	var list multiclusterv1.GameServerAllocationPolicyList
-	if err := s.api.List(ctx, &list, client.InNamespace(namespace)); err != nil {
+	if err := s.api.List(listing, &list, client.InNamespace(namespace)); errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("%w: %w", errAPIHangs, err)
+	} else if err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, policiesStoreTimeout)
+	defer cancel()
 	if err := s.store.Sync(ctx); err != nil {
 		return err
 	}
