@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetbus/fleetbus/internal/bench"
+	"github.com/fleetbus/fleetbus/internal/service"
 )
 
 type benchFlags struct {
@@ -40,7 +41,10 @@ Workloads:
   fleetbus bench --endpoint allocator.example.com:443 --fleet load-test --requests 2000 \
     --tls-ca-file ca.crt --tls-cert-file tls.crt --tls-key-file tls.key`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.bench(cmd.Context(), &f) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			service.RelaxCollector()
+			return a.bench(cmd.Context(), &f)
+		},
 	}
 	f.out.addFlag(cmd)
 	flags := cmd.Flags()

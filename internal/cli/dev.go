@@ -17,6 +17,7 @@ import (
 	"github.com/fleetbus/fleetbus/internal/dashboard"
 	"github.com/fleetbus/fleetbus/internal/manifest"
 	"github.com/fleetbus/fleetbus/internal/resource"
+	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/internal/telemetry"
 )
 
@@ -52,6 +53,7 @@ PORT, PORT_<NAME>, AGONES_SDK_GRPC_PORT and AGONES_SDK_HTTP_PORT. A port flag of
   fleetbus dev --empty --data-dir .fleetbus`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			service.RelaxCollector()
 			if !cmd.Flags().Changed("max-port") {
 				o.maxPort = 0
 			}
