@@ -4,7 +4,7 @@ PACKAGES := ./... ./examples/... ./test/...
 TAGS := e2e,testcluster,node,browser,faults,compose,promtool
 GENERATORS := bin/controller-gen bin/buf
 
-.PHONY: help build test test-node test-browser test-faults e2e soak lint generate verify images e2e-upgrade compat versions release push
+.PHONY: help build test test-node test-browser test-alerts test-compose test-faults e2e soak lint generate verify images e2e-upgrade compat versions release push
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -13,7 +13,7 @@ build: ## Build every program into bin/
 	go build -o bin/ ./cmd/...
 
 test: ## Run the tests that need only Go, with the race detector
-	go test -race -timeout 20m $(PACKAGES)
+	go test -race -vet=off -p 3 -timeout 20m $(PACKAGES)
 	GOWORK=off go -C tools/images test ./...
 
 test-node: ## Test a game on the official Node.js SDK (needs npm)
@@ -22,6 +22,12 @@ test-node: ## Test a game on the official Node.js SDK (needs npm)
 
 test-browser: ## Test the dashboard (needs Chromium)
 	go test -count 1 -tags browser -run Browser ./test/observe
+
+test-alerts: ## Test the alert rules and Grafana's queries (needs promtool)
+	go test -count 1 -tags promtool -run 'Alerts|GrafanaQueries' ./test/observe
+
+test-compose: ## Test docker-compose.yaml on an engine of its own (needs root)
+	scripts/compose-test
 
 test-faults: ## Check the invariants under a short run of faults
 	go test -count 1 -tags faults ./test/faults

@@ -37,7 +37,7 @@ func TestAFloodIsRefusedByNameAndOthersAreStillServed(t *testing.T) {
 	flood := func(cmd events.Command, n int, want string) {
 		t.Helper()
 		for i := range n {
-			if err := env.Events.Publish(ctx, cmd); err != nil {
+			if err := env.Conn.Publish(cmd.Subject(), cmd.Body); err != nil {
 				t.Fatal(err)
 			}
 			if i%16 == 0 {
