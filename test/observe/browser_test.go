@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"golang.org/x/sync/errgroup"
@@ -139,7 +140,9 @@ func TestBrowserFollowsAServersLife(t *testing.T) {
 	p.do(chromedp.Focus(chromedp.CSS("tbody a")))
 	// Updates must not take the keyboard's place away.
 	p.await(`(window.first ??= `+texts("tbody .figure")+`[0]) !== `+texts("tbody .figure")+`[0]`, "true")
-	p.do(chromedp.KeyEvent(kb.Enter))
+	// Only the key's way down. Its character, sent apart, could arrive late and press the dialog's Close button.
+	_, err = chromedp.Call(p.ctx, input.DispatchKeyEvent, *kb.Encode('\r')[0])
+	check(t, err)
 	p.await(texts("dialog[open] h2"), name)
 	p.await(texts("dialog .pairs:last-child dd:first-of-type"), markup)
 
