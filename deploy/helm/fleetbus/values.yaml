@@ -1,22 +1,38 @@
-# Keys that Agones has keep its names. See docs/install.md.
+# Keys that Agones has keep its names. docs/reference/helm-values.md explains every key, and is made from these comments.
+#
+# Besides the keys shown, controller, allocator, autoscaler, ping and nats each take:
+#   resources, nodeSelector, tolerations, affinity, topologySpreadConstraints,
+#   labels, annotations (both for the Pods), env (a list, as in a container),
+#   updateStrategy, pdb.{enabled,minAvailable,maxUnavailable},
+#   healthCheck and readiness: {initialDelaySeconds,periodSeconds,failureThreshold,timeoutSeconds}
+# Every Service block takes:
+#   serviceType, port, nodePort, clusterIP, labels, annotations, loadBalancerIP,
+#   loadBalancerSourceRanges, loadBalancerClass, externalTrafficPolicy, ipFamilyPolicy, ipFamilies
 
 agones:
   # Accepted for compatibility. Every feature is on; turning a gate off prints a warning.
   featureGates: ""
   crds:
+    # Install and upgrade the CRDs with the release.
     install: true
     # Uninstalling deletes every fleet and game server, running matches included, then the
     # generated Secrets and the NATS volumes. With false, those and the CRDs stay.
     cleanupOnDelete: true
+    # Seconds for which a failed clean-up Job is kept.
     cleanupJobTTL: 60
     # How long the controller gets to end game servers before its finalizers are removed.
     cleanupTimeout: 2m
+  # Create the roles and their bindings.
   rbacEnabled: true
+  # Create the service accounts, the hooks' included.
   registerServiceAccounts: true
+  # Register the admission webhooks, which fill in defaults and refuse invalid resources.
   registerWebhooks: true
   # The allocation.agones.dev API, behind `kubectl create` of a GameServerAllocation.
   registerApiService: true
+  # Create the PriorityClass, with the value 1000000.
   createPriorityClass: true
+  # The PriorityClass of the services and NATS. Empty for none.
   priorityClassName: agones-system
   # Run only on nodes labelled agones.dev/agones-system, rather than prefer them.
   requireDedicatedNodes: false
@@ -24,119 +40,154 @@ agones:
   serviceaccount:
     controller: {name: agones-controller, annotations: {}}
     allocator: {name: agones-allocator, annotations: {}}
-    # Its annotations are keyed by namespace.
+    # For game Pods whose template names no account. It has no rights.
+    # annotations: Keyed by namespace, for those in gameservers.namespaces.
     sdk: {name: agones-sdk, annotations: {}}
 
   metrics:
-    # Services in front of each component's /metrics.
+    # Put a Service, named <workload>-metrics-service, in front of each service's /metrics.
     prometheusEnabled: true
-    # prometheus.io/* annotations on the Pods.
+    # Put `prometheus.io/*` annotations on the Pods. It needs prometheusEnabled.
     prometheusServiceDiscovery: true
+    # enabled: Create a ServiceMonitor, for the Prometheus Operator. It needs prometheusEnabled.
+    # interval: Time between scrapes.
+    # labels: Those by which your Prometheus selects ServiceMonitors.
     serviceMonitor: {enabled: false, interval: 30s, labels: {}}
-    # The alerts of files/alerts.yaml, less those named in `without`.
+    # enabled: Create a PrometheusRule with the alerts of files/alerts.yaml.
+    # labels: Those by which your Prometheus selects rules.
+    # without: Names of alerts to leave out.
     prometheusRule: {enabled: false, labels: {}, without: []}
 
   # Each image also takes its own `registry` and `tag`.
   image:
+    # Where you pushed the images.
     registry: ghcr.io/fleetbus
-    tag: "" # the chart's appVersion
-    # The pull secret serves every component.
+    # Their tag. Empty means the chart's appVersion.
+    tag: ""
+    # pullSecret: A pull Secret for all of the chart's Pods. Game Pods need their own, for the sidecar too.
     controller: {name: fleetbus-controller, pullPolicy: IfNotPresent, pullSecret: ""}
     allocator: {name: fleetbus-allocator, pullPolicy: IfNotPresent}
     autoscaler: {name: fleetbus-autoscaler, pullPolicy: IfNotPresent}
     ping: {name: fleetbus-ping, pullPolicy: IfNotPresent}
+    # The Helm hooks, and the controller's init container.
     hook: {name: fleetbus-hook, pullPolicy: IfNotPresent}
-    # For the official image: {registry: docker.io/library, name: nats, tag: 2.15.3}
+    # For the official image, use `{registry: docker.io/library, name: nats, tag: 2.15.3}`.
     nats: {name: fleetbus-nats, pullPolicy: IfNotPresent}
     # The game that `helm test` starts.
     test: {name: fleetbus, pullPolicy: IfNotPresent}
-    # 0 leaves a request or limit out.
+    # The sidecar of every game Pod. A change reaches new Pods only.
+    # alwaysPull: Pull it for every Pod.
+    # cpuRequest: The sidecar's CPU request; 0 for none.
+    # cpuLimit: Its CPU limit; 0 for none.
+    # memoryRequest: Its memory request; 0 for none.
+    # memoryLimit: Its memory limit; 0 for none.
     sdk: {name: fleetbus-sdk, alwaysPull: false, cpuRequest: 30m, cpuLimit: 0, memoryRequest: 0, memoryLimit: 0}
 
-  # Besides the keys shown, controller, allocator, autoscaler, ping and nats each take:
-  #   resources, nodeSelector, tolerations, affinity, topologySpreadConstraints,
-  #   labels, annotations (both for the Pods), env (a list, as in a container),
-  #   updateStrategy, pdb.{enabled,minAvailable,maxUnavailable},
-  #   healthCheck and readiness: {initialDelaySeconds,periodSeconds,failureThreshold,timeoutSeconds}
-  # Every Service block takes:
-  #   serviceType, port, nodePort, clusterIP, labels, annotations, loadBalancerIP,
-  #   loadBalancerSourceRanges, loadBalancerClass, externalTrafficPolicy, ipFamilyPolicy, ipFamilies
+  # Runs fleets and Pods, and answers sidecars, commands, admission and the allocation API.
   controller:
     replicas: 2
     logLevel: info
+    # Most requests a second to the API server. The mirror of GameServers uses up to half.
     apiServerQPS: 400
+    # Most requests in one burst.
     apiServerQPSBurst: 500
     # How long a node's new address, or its not being ready, must last before game servers follow.
     nodeGrace: 15s
-    # The certificate of the webhooks and the allocation API, for agones-controller-service.<namespace>.svc.
-    # With generateTLS false, give tlsCert and tlsKey, or set disableSecret and create fleetbus-controller-tls.
+    # Generate the certificate of the webhooks and the allocation API. With false, give tlsCert and tlsKey.
     generateTLS: true
+    # Your certificate for `agones-controller-service.<namespace>.svc`, in PEM.
     tlsCert: ""
+    # Its key, in PEM.
     tlsKey: ""
+    # You create the Secret fleetbus-controller-tls, with tls.crt, tls.key and ca.crt.
     disableSecret: false
+    # agones-controller-service, which the API server calls.
     service: {serviceType: ClusterIP, port: 443}
 
+  # Hands game servers to matchmakers.
   allocator:
     # With false there is no gRPC or REST endpoint. The Pods stay, for the Kubernetes API and the bus.
     install: true
     replicas: 3
     logLevel: info
+    # Serve cleartext. Whoever reaches the port can then allocate.
     disableTLS: false
+    # Keep TLS, but ask for no client certificate. Whoever reaches the port can then allocate.
     disableMTLS: false
-    # With generateTLS false, give tlsCert and tlsKey.
+    # Generate the server certificate. With false, give tlsCert and tlsKey.
     generateTLS: true
+    # Your server certificate, in PEM.
     tlsCert: ""
+    # Its key, in PEM.
     tlsKey: ""
     # DNS names and IP addresses for the generated certificate, beside the Service's names and loadBalancerIP.
+    # To change them later, delete the Secret allocator-tls before the upgrade.
     tlsHosts: []
-    # Create the client certificate allocator-client.default in each of gameservers.namespaces.
+    # Create the client certificate allocator-client.default, here and in each of gameservers.namespaces.
     generateClientTLS: true
     # Also copy it to any other namespace where a game server appears. It may allocate in all of them.
     copyClientTLS: false
     # Further trusted client authorities, as file name (.crt or .pem) to PEM.
     clientCAs: {}
-    # You create allocator-tls and allocator-client-ca.
+    # You create the Secrets allocator-tls and allocator-client-ca.
     disableSecretCreation: false
     # Where the allocator may read the Secrets that multi-cluster policies name:
     # cluster, namespaces (those of gameservers.namespaces) or none.
     secretAccess: cluster
+    # Time for one call to another cluster.
     remoteAllocationTimeout: 10s
+    # Time for one other cluster, retries included.
     totalRemoteAllocationTimeout: 30s
+    # What matchmakers call.
     service:
+      # The Service's name.
       name: agones-allocator
       serviceType: LoadBalancer
+      # A fixed address for a LoadBalancer. The generated certificate names it.
       loadBalancerIP: ""
       loadBalancerSourceRanges: []
       annotations: {}
+      # REST.
       http: {enabled: true, port: 443, portName: https, targetPort: 8443, nodePort: 0, appProtocol: "", unallocatedStatusCode: 429}
+      # gRPC.
       grpc: {enabled: true, port: 443, portName: grpc, targetPort: 8443, nodePort: 0, appProtocol: ""}
     # The spelling of Agones 1.17 and older: port, serviceType, loadBalancerIP, loadBalancerSourceRanges, annotations.
     http: {}
 
+  # Sizes fleets by their FleetAutoscalers. One replica leads.
   autoscaler:
     replicas: 2
     logLevel: info
-    # /metrics, /live and /ready.
+    # fleetbus-autoscaler, which serves /metrics, /live and /ready.
     service: {serviceType: ClusterIP, port: 8080}
 
+  # Latency endpoints for game clients.
   ping:
+    # Run the ping service.
     install: true
     replicas: 2
     logLevel: info
-    # What GET /v1/availability reports: the region's name, and fleets as namespace/name or namespace/*.
+    # The region's name in GET /v1/availability.
     region: ""
+    # The fleets that it shows to anyone, as `namespace/name`, `namespace/*` or `*`.
     fleets: []
+    # agones-ping-http-service.
     http:
+      # Create the Service.
       expose: true
+      # The text of the reply.
       response: ok
       serviceType: LoadBalancer
       port: 80
       loadBalancerIP: ""
       loadBalancerSourceRanges: []
+    # agones-ping-udp-service.
     udp:
+      # Create the Service.
       expose: true
-      # Replies a second to one sender (address and port), and to one address. 0 turns the second off.
+      # Replies a second to one address and port. With 0, none is answered.
       rateLimit: 20
+      # Replies a second to one IPv4 address or IPv6 /64. 0 is no limit.
       ipRateLimit: 2000
       serviceType: LoadBalancer
       port: 50000
@@ -144,56 +195,71 @@ agones:
       loadBalancerSourceRanges: []
 
 gameservers:
-  # They must exist. Any other namespace works too: the controller prepares it for its first game server.
+  # Namespaces to prepare for game servers; they must exist. The controller prepares any other on first use.
   namespaces: [default]
+  # The first host port of the default range.
   minPort: 7000
+  # Its last. Open the range in the nodes' firewall.
   maxPort: 8000
-  # name: [min, max]
+  # Further ranges for a port's `range`, as in `voice: [9000, 9100]`.
   additionalPortRanges: {}
   # Store Pod templates without checking them against a schema.
   podPreserveUnknownFields: false
 
+# The bus, which also stores the state.
 nats:
   # 1, 3 or 5; each keeps a copy of the store. An upgrade can change it only from 3 to 5.
   replicas: 3
-  # always: a write is on disk before it is acknowledged. A duration such as 2m is faster, and
+  # With `always`, a write is on disk before it is acknowledged. A duration such as 2m is faster, and
   # loses acknowledged writes if the servers lose power together.
   syncInterval: always
   storage:
+    # Each server's volume, in G, Gi, T or Ti. NATS uses up to 90% of it. To change it, see docs/operations.md.
     size: 10Gi
-    className: "" # the cluster's default
+    # The volumes' StorageClass. Empty means the cluster's default. An upgrade cannot change it.
+    className: ""
   # Further names in the certificate, for clients outside the cluster.
   tlsHosts: []
+  # fleetbus-nats, which services, sidecars and your tools dial.
   service: {serviceType: ClusterIP, port: 4222}
-  # Keep other Pods off the route and monitoring ports.
+  # Keep Pods of other namespaces off the route and monitoring ports.
   networkPolicy: true
   # Appended to nats.conf.
   extraConfig: ""
-  # Use your own server instead of running one.
+  # Use your own servers, and run none.
   external:
+    # Their address, as `nats://...` or `tls://...`. Game Pods must reach it too.
     url: ""
     # A Secret with ca.crt. Without it, the public authorities are trusted.
     caSecret: ""
-    # Secrets with user.creds, and with account and seed. Without them, accounts are generated
-    # into the Secret fleetbus-nats-accounts, for your server to include.
+    # A Secret with user.creds, for an account of your own. Without it, accounts are generated
+    # into the Secret fleetbus-nats-accounts, for your servers to include.
     credentialsSecret: ""
+    # A Secret with account and seed, to sign the game servers' credentials. It goes with credentialsSecret.
     signerSecret: ""
+    # How many of the servers keep a copy of the store. It can be raised later, but not lowered.
     storeReplicas: 3
 
-# Take the server certificates from cert-manager instead of generating them.
 certManager:
+  # Take the server certificates from cert-manager instead of generating them.
   enabled: false
-  # {name, kind} of an issuer that fills in ca.crt. Without it, the chart makes a CA issuer.
+  # The `name` and `kind` of an issuer that fills in ca.crt. Without it, the chart makes a CA issuer.
   issuerRef: {}
 
-# The standard OTEL_* settings, for every service. Tracing is off without an endpoint.
+# The standard `OTEL_*` settings, for every service.
 tracing:
+  # The OTLP collector's URL. Without it, tracing is off.
   endpoint: ""
+  # What the collector speaks at that URL.
   protocol: grpc
+  # Which traces to keep. By default the caller decides, and a trace with no caller is kept.
   sampler: ""
+  # The share that a ratio sampler keeps, from 0 to 1.
   samplerArg: ""
+  # Added to every span.
   resourceAttributes: {}
   # A Secret whose key "headers" holds OTEL_EXPORTER_OTLP_HEADERS.
   headersSecret: ""
 
+# The cluster's DNS suffix, for the bus's address and the certificates.
 clusterDomain: cluster.local

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -15,6 +16,7 @@ import (
 )
 
 // valuesPage joins the defaults and comments of values.yaml with the types of values.schema.json.
+// A value without a comment takes the note of its shared block, and one with neither is an error.
 type valuesPage struct {
 	*page
 	definitions map[string]schema
@@ -33,17 +35,37 @@ func values(p *page) error {
 	if err := yaml.Unmarshal(text, &document); err != nil {
 		return err
 	}
+	for _, b := range blocks {
+		if err := b.describe(root.Definitions); err != nil {
+			return err
+		}
+	}
 	p.line("# Helm values\n")
-	p.line("Keys that Agones has keep its names. A note may cover the keys below it too. [install.md](../install.md) has examples.")
+	p.line("Keys that Agones has keep its names. [install.md](../install.md) has examples.")
 	v := valuesPage{p, root.Definitions}
 	for pair := range slices.Chunk(document.Content[0].Content, 2) {
 		p.line("\n## " + pair[0].Value)
 		p.table("Key", "Type", "Default", "Notes")
-		if err := v.key("", pair[0], pair[1], root); err != nil {
+		if err := v.key("", pair[0], pair[1], root, ""); err != nil {
 			return err
 		}
 	}
+	for _, b := range blocks {
+		if b.heading != "" {
+			v.section(b)
+		}
+	}
 	return nil
+}
+
+func (v valuesPage) section(b block) {
+	v.line("\n## " + b.heading + "\n\n" + b.intro)
+	v.table("Key", "Type", "Notes")
+	definition := v.definitions[b.definition]
+	for _, name := range names(definition) {
+		s := v.resolve(definition.Properties[name])
+		v.row(code(name), typeOf(s), s.Description)
+	}
 }
 
 var (
@@ -64,26 +86,33 @@ func valuesSchema() (root schema, err error) {
 	return root, err
 }
 
-func (v valuesPage) key(prefix string, key, value *yaml.Node, parent schema) error {
+// key writes the rows of one key and of those below it. given is what its parent's comment says about it.
+func (v valuesPage) key(prefix string, key, value *yaml.Node, parent schema, given string) error {
 	at, s := prefix+key.Value, v.resolve(parent.Properties[key.Value])
-	notes := comment(key.HeadComment, key.LineComment, value.LineComment)
-	if value.Kind != yaml.MappingNode || len(value.Content) == 0 {
+	var children []string
+	if value.Kind == yaml.MappingNode {
+		for pair := range slices.Chunk(value.Content, 2) {
+			children = append(children, pair[0].Value)
+		}
+	}
+	comments := comment(children, key.HeadComment, key.LineComment, value.LineComment)
+	notes := cmp.Or(comments[""], given, s.Description)
+	if len(children) == 0 {
+		if notes == "" {
+			return fmt.Errorf("%s has no comment in values.yaml", at)
+		}
 		initial, err := yaml.Marshal(&yaml.Node{Kind: value.Kind, Style: value.Style, Tag: value.Tag, Value: value.Value, Content: value.Content})
 		v.row(code(at), typeOf(s), code(strings.TrimSpace(string(initial))), notes)
 		return err
 	}
-	unset := names(s)
-	for pair := range slices.Chunk(value.Content, 2) {
-		unset = slices.DeleteFunc(unset, func(name string) bool { return name == pair[0].Value })
-	}
-	if len(unset) > 0 {
-		notes += " Also takes " + code(strings.Join(unset, "`, `")) + "."
+	if s.Title != "" {
+		notes += fmt.Sprintf(" Takes the [%s](#%s).", s.Title, strings.ReplaceAll(strings.ToLower(s.Title), " ", "-"))
 	}
 	if notes != "" {
 		v.row("**"+code(at)+"**", "", "", notes)
 	}
 	for pair := range slices.Chunk(value.Content, 2) {
-		if err := v.key(at+".", pair[0], pair[1], s); err != nil {
+		if err := v.key(at+".", pair[0], pair[1], s, comments[pair[0].Value]); err != nil {
 			return err
 		}
 	}
@@ -93,12 +122,14 @@ func (v valuesPage) key(prefix string, key, value *yaml.Node, parent schema) err
 // resolve follows $ref and merges allOf.
 func (v valuesPage) resolve(s schema) schema {
 	if s.Ref != nil {
-		return v.resolve(v.definitions[path.Base(*s.Ref)])
+		target := v.resolve(v.definitions[path.Base(*s.Ref)])
+		target.Description = s.Description
+		return target
 	}
 	properties := map[string]schema{}
 	for _, part := range s.AllOf {
 		part = v.resolve(part)
-		s.Type = cmp.Or(s.Type, part.Type)
+		s.Type, s.Title = cmp.Or(s.Type, part.Type), cmp.Or(s.Title, part.Title)
 		maps.Copy(properties, part.Properties)
 	}
 	for name, own := range s.Properties {
@@ -113,10 +144,16 @@ func (v valuesPage) resolve(s schema) schema {
 	return s
 }
 
-func comment(comments ...string) string {
-	var text []string
+// comment returns a key's note under "", and under their names those of its children. A mapping on one line has no
+// room for comments, so a line "child: text" above it begins that child's note.
+func comment(children []string, comments ...string) map[string]string {
+	notes, about := map[string]string{}, ""
 	for line := range strings.Lines(strings.Join(comments, "\n")) {
-		text = append(text, strings.TrimPrefix(strings.TrimSpace(line), "#"))
+		line = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), "#"))
+		if name, text, _ := strings.Cut(line, ": "); slices.Contains(children, name) {
+			about, line = name, text
+		}
+		notes[about] = strings.TrimSpace(notes[about] + " " + prose(line))
 	}
-	return prose(strings.TrimSpace(strings.Join(text, " ")))
+	return notes
 }
