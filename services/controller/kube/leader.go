@@ -73,14 +73,17 @@ func (l *leader) releaseCache() {
 	}
 }
 
-// prepare gives every resource its record before anything is reconciled. After a loss of the bus's data,
-// a Fleet would otherwise look empty and start a second set of servers.
+// prepare sets an older copy of the store aside, and gives every resource its record, before anything is reconciled.
+// After a loss of the bus's data, a Fleet would otherwise look empty and start a second set of servers.
 func (l *leader) prepare(ctx context.Context) error {
 	cache, err := l.useCache(ctx)
 	if err != nil {
 		return err
 	}
 	runtime := servers.New(l.options, cache)
+	if err := runtime.CheckStore(ctx); err != nil {
+		return err
+	}
 	if err := l.syncer.AdoptOwners(ctx, cache); err != nil {
 		return err
 	}
