@@ -32,7 +32,7 @@ type Request struct {
 func parseSubject(subject string) (events.Command, error) {
 	tokens := strings.Split(strings.TrimPrefix(subject, wire.CommandPrefix), ".")
 	if len(tokens) != 4 {
-		return events.Command{}, badRequest("the subject %q is not fleetbus.cmd.<kind>.<namespace>.<name>.<verb>; write a dot in a name as _", subject)
+		return events.Command{}, BadRequest("the subject %q is not fleetbus.cmd.<kind>.<namespace>.<name>.<verb>; write a dot in a name as _", subject)
 	}
 	return events.Command{
 		Kind: events.Kind(tokens[0]), Namespace: wire.Name(tokens[1]), Name: wire.Name(tokens[2]), Verb: events.Verb(tokens[3]),
@@ -52,14 +52,14 @@ func (r *Request) read(msg *nats.Msg) error {
 		}
 	}
 	if len(r.ID) > maxIDBytes {
-		return badRequest("a command id is limited to %d bytes", maxIDBytes)
+		return BadRequest("a command id is limited to %d bytes", maxIDBytes)
 	}
 	if len(r.Body) == 0 {
 		return nil
 	}
 	var conditions wire.Conditions
 	if err := kjson.UnmarshalCaseSensitivePreserveInts(r.Body, &conditions); err != nil {
-		return badRequest("the command's body: %v", err)
+		return BadRequest("the command's body: %v", err)
 	}
 	return r.setConditions(conditions)
 }
@@ -71,7 +71,7 @@ func (r *Request) unwrap() error {
 		DataBase64  json.RawMessage `json:"data_base64"`
 	}
 	if err := kjson.UnmarshalCaseSensitivePreserveInts(r.Body, &head); err != nil {
-		return badRequest("the command's body is not a JSON object: %v", err)
+		return BadRequest("the command's body is not a JSON object: %v", err)
 	}
 	if head.SpecVersion == "" {
 		return nil
@@ -79,15 +79,15 @@ func (r *Request) unwrap() error {
 	// Read in any letter case, so that a precondition spelt ifUid is not dropped.
 	var envelope wire.CommandEnvelope[json.RawMessage]
 	if err := json.Unmarshal(r.Body, &envelope); err != nil {
-		return badRequest("the command's CloudEvent: %v", err)
+		return BadRequest("the command's CloudEvent: %v", err)
 	}
 	if head.DataBase64 != nil {
 		if err := json.Unmarshal(head.DataBase64, (*[]byte)(&envelope.Data)); err != nil {
-			return badRequest("the CloudEvent's data_base64: %v", err)
+			return BadRequest("the CloudEvent's data_base64: %v", err)
 		}
 	}
 	if envelope.Subject != "" && r.Name != "" && envelope.Subject != r.Namespace+"/"+r.Name {
-		return badRequest("the NATS subject names %s/%s but the CloudEvent names %s", r.Namespace, r.Name, envelope.Subject)
+		return BadRequest("the NATS subject names %s/%s but the CloudEvent names %s", r.Namespace, r.Name, envelope.Subject)
 	}
 	if envelope.ID != "" {
 		r.ID = envelope.ID
@@ -108,7 +108,7 @@ func (r *Request) setConditions(c wire.Conditions) error {
 	}
 	if c.IfRevision != nil {
 		if *c.IfRevision == 0 {
-			return badRequest("ifRevision is 0, but revisions start at 1")
+			return BadRequest("ifRevision is 0, but revisions start at 1")
 		}
 		r.IfRevision = *c.IfRevision
 	}
@@ -123,7 +123,7 @@ func (r *Request) Decode(into any) error {
 	}
 	strict, err := kjson.UnmarshalStrict(r.Body, into)
 	if err != nil {
-		return badRequest("the command's body: %v", err)
+		return BadRequest("the command's body: %v", err)
 	}
 	var faults []string
 	for _, fault := range strict {
@@ -133,7 +133,7 @@ func (r *Request) Decode(into any) error {
 		faults = append(faults, fault.Error())
 	}
 	if len(faults) > 0 {
-		return badRequest("the command's body: %s", strings.Join(faults, ", "))
+		return BadRequest("the command's body: %s", strings.Join(faults, ", "))
 	}
 	return nil
 }
@@ -150,8 +150,4 @@ func header(msg *nats.Msg, name string) string {
 		}
 	}
 	return ""
-}
-
-func badRequest(format string, args ...any) error {
-	return apierrors.NewBadRequest(fmt.Sprintf(format, args...))
 }

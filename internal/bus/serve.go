@@ -3,10 +3,8 @@ package bus
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -16,11 +14,9 @@ import (
 	"github.com/nats-io/nats.go"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/time/rate"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetbus/fleetbus/internal/wire"
 	"github.com/fleetbus/fleetbus/pkg/events"
@@ -59,7 +55,6 @@ type Server struct {
 	running    sync.WaitGroup
 
 	mu           sync.Mutex
-	stopped      bool
 	lanes        map[string][]job
 	pending      int
 	pendingBytes int
@@ -78,33 +73,10 @@ func (s *Server) Run(ctx context.Context) error {
 	if s.Timeout == 0 {
 		s.Timeout = defaultTimeout
 	}
-	work, stopWork := context.WithCancel(context.WithoutCancel(ctx))
-	defer stopWork()
-	sub, err := s.Conn.QueueSubscribe(s.Subject, s.Queue, func(msg *nats.Msg) { s.receive(work, msg) })
-	if err != nil {
-		return fmt.Errorf("subscribe to %s: %w", s.Subject, err)
-	}
-	// With the bus down this fails, and the subscription is sent on connecting.
-	_ = s.Conn.FlushTimeout(drainTimeout)
-	if s.Subscribed != nil {
-		s.Subscribed()
-	}
-	<-ctx.Done()
-
-	defer time.AfterFunc(drainTimeout, stopWork).Stop()
-	closed := sub.StatusChanged(nats.SubscriptionClosed)
-	if s.Conn.IsConnected() && sub.Drain() == nil {
-		select {
-		case <-closed:
-		case <-work.Done():
-		}
-	}
-	_ = sub.Unsubscribe()
-	s.mu.Lock()
-	s.stopped = true
-	s.mu.Unlock()
-	s.running.Wait()
-	return nil
+	return Listener{
+		Conn: s.Conn, Subject: s.Subject, Queue: s.Queue, Grace: drainTimeout,
+		Receive: s.receive, Running: &s.running, Subscribed: s.Subscribed,
+	}.Run(ctx)
 }
 
 func (s *Server) receive(ctx context.Context, msg *nats.Msg) {
@@ -130,8 +102,6 @@ func (s *Server) enqueue(ctx context.Context, j job) error {
 	defer s.mu.Unlock()
 	waiting, busy := s.lanes[lane]
 	switch {
-	case s.stopped:
-		return apierrors.NewServiceUnavailable("the service is stopping")
 	case len(waiting) >= maxPendingPerName:
 		return apierrors.NewTooManyRequests(fmt.Sprintf("the limit of %d waiting commands for one object is reached", maxPendingPerName), 1)
 	case s.pending >= maxPendingCommands, s.pendingBytes >= maxPendingBytes:
@@ -207,65 +177,4 @@ func (s *Server) call(ctx context.Context, req *Request) (reply json.RawMessage,
 		}
 	}()
 	return s.Handle(ctx, req)
-}
-
-func (s *Server) answer(ctx context.Context, j job, reply json.RawMessage, err error) {
-	if limit := s.Conn.MaxPayload(); err == nil && int64(len(reply)) > limit {
-		err = apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("the reply has %d bytes, and NATS carries at most %d", len(reply), limit))
-	}
-	canReply := IsInbox(j.msg.Reply)
-	if err != nil {
-		status := StatusOf(err)
-		trace.SpanFromContext(ctx).SetStatus(codes.Error, status.Message)
-		if !canReply {
-			s.reject(ctx, j, status)
-			return
-		}
-		reply, _ = json.Marshal(status)
-	}
-	if canReply {
-		if err := j.msg.Respond(reply); err != nil {
-			s.Log.DebugContext(ctx, "a reply was not sent", "subject", j.msg.Subject, "error", err)
-		}
-	}
-}
-
-func (s *Server) reject(ctx context.Context, j job, status metav1.Status) {
-	if !s.rejections.Allow() {
-		s.suppressed.Add(1)
-		return
-	}
-	route := wire.Route{Kind: string(events.KindCommand), Event: string(events.Rejected)}
-	// A publisher can put wildcards in a subject, and they must not reach the notice's.
-	if !strings.ContainsAny(j.msg.Subject, "*>") {
-		route.Namespace, route.Name = j.req.Namespace, j.req.Name
-	}
-	notice := events.RejectedNotice{Subject: j.msg.Subject, ID: j.req.ID, Status: status, Suppressed: s.suppressed.Swap(0)}
-	if err := PublishNotice(ctx, s.Conn, s.Source, route, string(status.Reason), notice); err != nil {
-		s.Log.WarnContext(ctx, "a rejected command was not reported", "subject", j.msg.Subject, "cause", status.Message, "error", err)
-	}
-}
-
-// IsInbox reports whether a service may reply to subject. NATS does not check a reply subject against its sender's
-// rights, so a reply to any other subject would let the sender publish with the service's.
-func IsInbox(subject string) bool {
-	// NATS itself makes the _R_ subject, for a request that crosses from another account.
-	return strings.HasPrefix(subject, nats.InboxPrefix) || strings.HasPrefix(subject, "_R_.")
-}
-
-// StatusOf turns any error into a Kubernetes-style Status.
-func StatusOf(err error) metav1.Status {
-	status := metav1.Status{Code: http.StatusInternalServerError, Reason: metav1.StatusReasonInternalError, Message: err.Error()}
-	var known apierrors.APIStatus
-	switch {
-	case errors.As(err, &known):
-		status = known.Status()
-		status.Message = err.Error()
-	case errors.Is(err, context.DeadlineExceeded):
-		status.Code, status.Reason = http.StatusGatewayTimeout, metav1.StatusReasonTimeout
-	case errors.Is(err, context.Canceled):
-		status.Code, status.Reason = http.StatusServiceUnavailable, metav1.StatusReasonServiceUnavailable
-	}
-	status.Kind, status.APIVersion, status.Status = "Status", "v1", metav1.StatusFailure
-	return status
 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
@@ -107,11 +106,7 @@ func (l *leader) run(ctx context.Context) error {
 		}
 		defer l.env.Metrics.Unregister(collector)
 	}
-	checked, err := l.env.Conn.Subscribe(wire.CheckedSubject, func(msg *nats.Msg) {
-		if bus.IsInbox(msg.Reply) {
-			_ = msg.Respond(nil)
-		}
-	})
+	checked, err := l.env.Conn.Subscribe(wire.CheckedSubject, bus.Acknowledge)
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func route(req *bus.Request) (*command, verb, error) {
 		for _, kind := range kinds {
 			names = append(names, kind.Name)
 		}
-		return nil, nil, badRequest("%q is not a kind; use one of %s", req.Kind, strings.Join(names, ", "))
+		return nil, nil, bus.BadRequest("%q is not a kind; use one of %s", req.Kind, strings.Join(names, ", "))
 	}
 	verbs := verbsOf(kinds[i])
 	run, known := verbs[req.Verb]
@@ -133,12 +133,12 @@ func route(req *bus.Request) (*command, verb, error) {
 		}}
 	case req.Verb == events.VerbList:
 		if req.Name != "" {
-			return nil, nil, badRequest("list takes no name; write _ in its place")
+			return nil, nil, bus.BadRequest("list takes no name; write _ in its place")
 		}
 	case req.Namespace == "":
-		return nil, nil, badRequest("%s needs a namespace in its subject, such as default", req.Verb)
+		return nil, nil, bus.BadRequest("%s needs a namespace in its subject, such as default", req.Verb)
 	case req.Name == "" && req.Verb != events.VerbApply:
-		return nil, nil, badRequest("%s needs a name in its subject", req.Verb)
+		return nil, nil, bus.BadRequest("%s needs a name in its subject", req.Verb)
 	}
 	return &command{
 		Request: req, kind: kinds[i], key: store.Key{Namespace: req.Namespace, Name: req.Name},
@@ -184,8 +184,4 @@ func marshal(obj resource.Object, err error) (json.RawMessage, error) {
 		return nil, err
 	}
 	return json.Marshal(obj)
-}
-
-func badRequest(format string, args ...any) error {
-	return apierrors.NewBadRequest(fmt.Sprintf(format, args...))
 }

@@ -6,6 +6,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/fleetbus/fleetbus/internal/bus"
 	"github.com/fleetbus/fleetbus/internal/resource"
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
@@ -18,11 +19,11 @@ func (h *handler) apply(ctx context.Context, cmd *command) (resource.Object, err
 	given, want := obj.GetObjectKind().GroupVersionKind(), cmd.kind.GVK
 	switch {
 	case given.Kind != "" && given.Kind != want.Kind, given.Version != "" && given.GroupVersion() != want.GroupVersion():
-		return nil, badRequest("the subject names a %s of %s, but the body is a %s of %s", want.Kind, want.GroupVersion(), given.Kind, given.GroupVersion())
+		return nil, bus.BadRequest("the subject names a %s of %s, but the body is a %s of %s", want.Kind, want.GroupVersion(), given.Kind, given.GroupVersion())
 	case obj.GetNamespace() != "" && obj.GetNamespace() != cmd.Namespace:
-		return nil, badRequest("the subject names the namespace %q, but the body names %q", cmd.Namespace, obj.GetNamespace())
+		return nil, bus.BadRequest("the subject names the namespace %q, but the body names %q", cmd.Namespace, obj.GetNamespace())
 	case obj.GetName() != "" && obj.GetName() != cmd.Name:
-		return nil, badRequest("the subject names %q, but the body names %q", cmd.Name, obj.GetName())
+		return nil, bus.BadRequest("the subject names %q, but the body names %q", cmd.Name, obj.GetName())
 	}
 	obj.GetObjectKind().SetGroupVersionKind(want)
 	obj.SetNamespace(cmd.Namespace)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/fleetbus/fleetbus/internal/bus"
 	"github.com/fleetbus/fleetbus/internal/sdkops"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/internal/sidecar"
@@ -26,12 +27,11 @@ const (
 )
 
 type server struct {
-	env    *service.Env
-	limits limits
-
-	mu      sync.Mutex
-	stopped bool
+	env     *service.Env
 	running sync.WaitGroup
+
+	mu     sync.Mutex
+	limits limits
 }
 
 // Serve answers sidecars until ctx ends.
@@ -42,30 +42,10 @@ func Serve(ctx context.Context, env *service.Env) error {
 		return err
 	}
 	s := &server{env: env}
-	work, stopWork := context.WithCancel(context.WithoutCancel(ctx))
-	defer stopWork()
-	sub, err := env.Conn.QueueSubscribe(sidecar.AllSubjects, queueGroup, func(msg *nats.Msg) { s.receive(work, msg) })
-	if err != nil {
-		return fmt.Errorf("subscribe to %s: %w", sidecar.AllSubjects, err)
-	}
-	_ = env.Conn.FlushTimeout(stopGrace) // With the bus down, the subscription is sent on connecting.
-	ready()
-	<-ctx.Done()
-
-	defer time.AfterFunc(stopGrace, stopWork).Stop()
-	closed := sub.StatusChanged(nats.SubscriptionClosed)
-	if env.Conn.IsConnected() && sub.Drain() == nil {
-		select {
-		case <-closed:
-		case <-work.Done():
-		}
-	}
-	_ = sub.Unsubscribe()
-	s.mu.Lock()
-	s.stopped = true
-	s.mu.Unlock()
-	s.running.Wait()
-	return nil
+	return bus.Listener{
+		Conn: env.Conn, Subject: sidecar.AllSubjects, Queue: queueGroup, Grace: stopGrace,
+		Receive: s.receive, Running: &s.running, Subscribed: ready,
+	}.Run(ctx)
 }
 
 // receive runs for one message at a time, so it does nothing that a sidecar can make slow.
@@ -82,7 +62,7 @@ func (s *server) receive(ctx context.Context, msg *nats.Msg) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.stopped || !s.limits.admit(id, len(msg.Data), time.Now()) {
+	if !s.limits.admit(id, len(msg.Data), time.Now()) {
 		s.reply(msg, sidecar.Reply{Failure: sidecar.Throttled})
 		return
 	}

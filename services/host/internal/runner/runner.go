@@ -110,11 +110,7 @@ func announce(ctx context.Context, conn *nats.Conn, node string) (*nats.Subscrip
 	} else if errors.Is(err, context.Canceled) {
 		return nil, err
 	}
-	return conn.Subscribe(subject, func(msg *nats.Msg) {
-		if bus.IsInbox(msg.Reply) {
-			_ = msg.Respond(nil)
-		}
-	})
+	return conn.Subscribe(subject, bus.Acknowledge)
 }
 
 // onChange runs under the store's lock.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"reflect"
 	"slices"
@@ -74,7 +73,7 @@ func (decide review) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func decode(in *admissionv1.AdmissionRequest) (request, error) {
 	kind, ok := resource.Lookup(in.Kind.Kind + "." + in.Kind.Group)
 	if !ok {
-		return request{}, apierrors.NewBadRequest(fmt.Sprintf("fleetbus does not review %s", in.Kind))
+		return request{}, bus.BadRequest("fleetbus does not review %s", in.Kind)
 	}
 	read := func(raw []byte) (resource.Object, error) {
 		if len(raw) == 0 {
@@ -82,7 +81,7 @@ func decode(in *admissionv1.AdmissionRequest) (request, error) {
 		}
 		object := kind.New()
 		if err := kjson.UnmarshalCaseSensitivePreserveInts(raw, object); err != nil {
-			return nil, apierrors.NewBadRequest(fmt.Sprintf("the %s cannot be read: %v", kind.GVK.Kind, err))
+			return nil, bus.BadRequest("the %s cannot be read: %v", kind.GVK.Kind, err)
 		}
 		return object, nil
 	}
