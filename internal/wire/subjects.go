@@ -67,6 +67,3 @@ func ParseRoute(prefix, subject string) (Route, bool) {
 	}
 	return Route{Kind: tokens[0], Namespace: Name(tokens[1]), Name: Name(tokens[2]), Fleet: Name(tokens[3]), Event: rest}, true
 }
-
-// CheckedSubject is answered by a cluster's leading controller, once it has checked the store against the resources.
-const CheckedSubject = "fleetbus.kube.v1.checked"

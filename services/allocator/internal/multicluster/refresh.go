@@ -7,14 +7,12 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/fleetbus/fleetbus/internal/wire"
 )
 
-const (
-	refreshPrefix  = "fleetbus.kube.v1.policies."
-	refreshTimeout = 10 * time.Second
-	// refreshRest keeps a controller that hangs from delaying every request.
-	refreshRest = 5 * time.Second
-)
+// refreshRest keeps a controller that hangs from delaying every request.
+const refreshRest = 5 * time.Second
 
 // Refresher has the controller copy a namespace's policies from Kubernetes, so that one counts as soon as it exists.
 type Refresher struct {
@@ -66,7 +64,7 @@ func (r *Refresher) ask(namespace string) {
 		r.mu.Unlock()
 		if start := time.Now(); !resting {
 			// A quick failure costs nothing, so only a slow one earns a rest.
-			if _, err := r.conn.Request(refreshPrefix+namespace, nil, refreshTimeout); time.Since(start) >= refreshTimeout/2 && err != nil {
+			if _, err := r.conn.Request(wire.PoliciesPrefix+namespace, nil, wire.PoliciesTimeout); time.Since(start) >= wire.PoliciesTimeout/2 && err != nil {
 				r.log.Warn("the newest policies cannot be had from Kubernetes, so the stored ones are used", "error", err)
 				r.mu.Lock()
 				r.restUntil = time.Now().Add(refreshRest)

@@ -14,26 +14,21 @@ import (
 
 	"github.com/fleetbus/fleetbus/internal/bus"
 	"github.com/fleetbus/fleetbus/internal/store"
+	"github.com/fleetbus/fleetbus/internal/wire"
 	multiclusterv1 "github.com/fleetbus/fleetbus/pkg/api/multicluster/v1"
 )
 
-const (
-	policiesPrefix = "fleetbus.kube.v1.policies."
-	// The allocator waits a little longer than these two together.
-	policiesListTimeout  = 3 * time.Second
-	policiesStoreTimeout = 6 * time.Second
-	policiesRetry        = time.Second
-)
+const policiesRetry = time.Second
 
 // errAPIHangs is kept apart from a slow store, which an allocation has to wait for anyway.
 var errAPIHangs = errors.New("the API server did not answer")
 
 // ServePolicies answers the allocator's request to bring a namespace's policies up to date, so that one that
-// kubectl has just written counts for the next allocation. The reply is empty, or says what went wrong.
+// kubectl has just written counts for the next allocation.
 func (s *Syncer) ServePolicies(ctx context.Context, conn *nats.Conn) error {
 	var outage atomic.Pointer[error]
 	answer := func(msg *nats.Msg) {
-		namespace := strings.TrimPrefix(msg.Subject, policiesPrefix)
+		namespace := strings.TrimPrefix(msg.Subject, wire.PoliciesPrefix)
 		err := s.pullPolicies(ctx, namespace)
 		if err == nil {
 			_ = msg.Respond(nil)
@@ -49,7 +44,7 @@ func (s *Syncer) ServePolicies(ctx context.Context, conn *nats.Conn) error {
 		}
 	}
 	// Each allocator has one request at a time for a namespace.
-	sub, err := conn.QueueSubscribe(policiesPrefix+"*", "controller", func(msg *nats.Msg) {
+	sub, err := conn.QueueSubscribe(wire.PoliciesPrefix+"*", "controller", func(msg *nats.Msg) {
 		switch cause := outage.Load(); {
 		case !bus.IsInbox(msg.Reply):
 		case cause != nil:
@@ -67,7 +62,7 @@ func (s *Syncer) ServePolicies(ctx context.Context, conn *nats.Conn) error {
 }
 
 func (s *Syncer) pullPolicies(ctx context.Context, namespace string) error {
-	listing, stopListing := context.WithTimeout(ctx, policiesListTimeout)
+	listing, stopListing := context.WithTimeout(ctx, wire.PoliciesListTimeout)
 	defer stopListing()
 	var list multiclusterv1.GameServerAllocationPolicyList
 	if err := s.api.List(listing, &list, client.InNamespace(namespace)); errors.Is(err, context.DeadlineExceeded) {
@@ -75,7 +70,7 @@ func (s *Syncer) pullPolicies(ctx context.Context, namespace string) error {
 	} else if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, policiesStoreTimeout)
+	ctx, cancel := context.WithTimeout(ctx, wire.PoliciesStoreTimeout)
 	defer cancel()
 	if err := s.store.Sync(ctx); err != nil {
 		return err
