@@ -34,8 +34,8 @@ func Apply(gs *agonesv1.GameServer, op Op, now time.Time) (changed bool, err err
 	default:
 		changed, err = changePlayers(gs, op)
 	}
-	if size := SizeOfData(gs); size > MaxDataBytes && size > before {
-		return false, invalid("invalid argument: a server's labels, annotations, lists and players may total %d bytes; this would make %d", MaxDataBytes, size)
+	if err := CheckGrowth(gs, before); err != nil {
+		return false, invalid("invalid argument: %v", err)
 	}
 	return changed, err
 }

@@ -1,6 +1,10 @@
 package sdkops
 
-import agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+import (
+	"fmt"
+
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
 
 // A GameServer is one bus message, and it must keep room to be allocated and shut down.
 const (
@@ -10,7 +14,15 @@ const (
 	MaxDataBytes = 384 << 10
 )
 
-// SizeOfData is what MaxDataBytes bounds.
+// CheckGrowth refuses a change that has left a server's data too large, unless its SizeOfData was no smaller before.
+func CheckGrowth(gs *agonesv1.GameServer, before int) error {
+	if size := SizeOfData(gs); size > MaxDataBytes && size > before {
+		return fmt.Errorf("a server's labels, annotations, lists and players may total %d bytes; this would make %d", MaxDataBytes, size)
+	}
+	return nil
+}
+
+// SizeOfData measures a server's labels, annotations, lists and players.
 func SizeOfData(gs *agonesv1.GameServer) int {
 	size := sizeOfMap(gs.Labels) + sizeOfMap(gs.Annotations)
 	for _, list := range gs.Status.Lists {

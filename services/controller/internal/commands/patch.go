@@ -37,9 +37,8 @@ func applyPatch(gs *agonesv1.GameServer, patch events.Patch) field.ErrorList {
 			faults = append(faults, fault)
 		}
 	}
-	if size := sdkops.SizeOfData(gs); size > sdkops.MaxDataBytes && size > before {
-		faults = append(faults, field.Forbidden(field.NewPath("patch"),
-			fmt.Sprintf("a server's labels, annotations, lists and players may total %d bytes; this would make %d", sdkops.MaxDataBytes, size)))
+	if err := sdkops.CheckGrowth(gs, before); err != nil {
+		faults = append(faults, field.Forbidden(field.NewPath("patch"), err.Error()))
 	}
 	if len(patch.Counters)+len(patch.Lists) > 0 {
 		lifecycle.ConfirmClaim(gs)

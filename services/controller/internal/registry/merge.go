@@ -90,10 +90,11 @@ func asks(given, numbered agonesv1.GameServerPort) bool {
 
 // keepMetadata keeps the labels and annotations that allocations, the SDK and owners have added.
 func keepMetadata(applied *metav1.ObjectMeta, stored metav1.ObjectMeta) {
-	applied.Labels, applied.Annotations = overlay(stored.Labels, applied.Labels), overlay(stored.Annotations, applied.Annotations)
+	applied.Labels, applied.Annotations = Overlay(stored.Labels, applied.Labels), Overlay(stored.Annotations, applied.Annotations)
 }
 
-func overlay(base, top map[string]string) map[string]string {
+// Overlay adds top to base, in place unless base is nil.
+func Overlay(base, top map[string]string) map[string]string {
 	if base == nil {
 		return top
 	}

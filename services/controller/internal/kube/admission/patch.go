@@ -8,14 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-// operation is one step of a JSON patch.
-type operation struct {
-	Op    string `json:"op"`
-	Path  string `json:"path"`
-	Value any    `json:"value,omitempty"`
-}
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
+)
 
 // patch returns the JSON patch that repeats on the sent document what changed between before and after.
 // Comparing sent with after would also repeat what decoding did: drop unknown fields, add empty ones, respell quantities.
@@ -37,17 +32,17 @@ func patch(sent, before, after []byte) ([]byte, error) {
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
-func changes(path string, sent, before, after any) []operation {
+func changes(path string, sent, before, after any) cluster.JSONPatch {
 	if reflect.DeepEqual(before, after) {
 		return nil
 	}
-	var operations []operation
+	var operations cluster.JSONPatch
 	switch sent := sent.(type) {
 	case nil:
 		if after == nil {
 			return nil
 		}
-		return []operation{{"add", path, after}}
+		return cluster.JSONPatch{{Op: "add", Path: path, Value: after}}
 	case map[string]any:
 		before, _ := before.(map[string]any)
 		if after, ok := after.(map[string]any); ok {
@@ -67,7 +62,7 @@ func changes(path string, sent, before, after any) []operation {
 		}
 	}
 	if after == nil {
-		return []operation{{Op: "remove", Path: path}}
+		return cluster.JSONPatch{{Op: "remove", Path: path}}
 	}
-	return []operation{{"replace", path, after}}
+	return cluster.JSONPatch{{Op: "replace", Path: path, Value: after}}
 }

@@ -4,15 +4,12 @@ package apiregistry
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"maps"
 	"reflect"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -86,8 +83,8 @@ func (r *Registry) write(ctx context.Context, applied, live resource.Object, req
 	}
 	applied = applied.DeepCopyObject().(resource.Object)
 	reflect.ValueOf(next).Elem().FieldByName("Spec").Set(reflect.ValueOf(applied).Elem().FieldByName("Spec"))
-	next.SetLabels(overlay(next.GetLabels(), applied.GetLabels()))
-	next.SetAnnotations(overlay(next.GetAnnotations(), mirror.Annotations(applied, nil)))
+	next.SetLabels(registry.Overlay(next.GetLabels(), applied.GetLabels()))
+	next.SetAnnotations(registry.Overlay(next.GetAnnotations(), mirror.Annotations(applied, nil)))
 	switch next := next.(type) {
 	case *agonesv1.Fleet:
 		if old, _ := live.(*agonesv1.Fleet); next.Spec.Replicas == nil {
@@ -122,16 +119,13 @@ func (r *Registry) Scale(ctx context.Context, key store.Key, replicas int32, req
 			return nil, registry.Conflict(live, "it is being deleted")
 		}
 		// The generation, unlike the resource version, lets the status be written meanwhile.
-		patch, err := json.Marshal([]map[string]any{
-			{"op": "test", "path": "/metadata/uid", "value": live.GetUID()},
-			{"op": "test", "path": "/metadata/generation", "value": live.GetGeneration()},
-			{"op": "add", "path": "/spec/replicas", "value": replicas},
-		})
-		if err != nil {
-			return nil, err
+		patch := cluster.JSONPatch{
+			{Op: "test", Path: "/metadata/uid", Value: live.GetUID()},
+			{Op: "test", Path: "/metadata/generation", Value: live.GetGeneration()},
+			{Op: "add", Path: "/spec/replicas", Value: replicas},
 		}
 		scaled := live.DeepCopyObject().(*agonesv1.Fleet)
-		if err := r.writer(req).Patch(ctx, scaled, client.RawPatch(types.JSONPatchType, patch)); err != nil {
+		if err := r.writer(req).Patch(ctx, scaled, patch); err != nil {
 			// A failed test has no error of its own kind.
 			if now, _ := cluster.Find[agonesv1.Fleet](ctx, r.API, key); now != nil && (now.UID != live.GetUID() || now.Generation != live.GetGeneration()) {
 				continue
@@ -235,12 +229,4 @@ func unavailable(err error) error {
 		return err
 	}
 	return apierrors.NewServiceUnavailable("the Kubernetes API server cannot be reached: " + err.Error())
-}
-
-func overlay(base, top map[string]string) map[string]string {
-	if base == nil {
-		return top
-	}
-	maps.Copy(base, top)
-	return base
 }

@@ -6,6 +6,7 @@
 package portpool
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -76,12 +77,7 @@ func (rs Ranges) Validate(ports []agonesv1.GameServerPort, path *field.Path) fie
 
 func (rs Ranges) names() []string { return slices.Sorted(maps.Keys(rs)) }
 
-func nameOrDefault(name string) string {
-	if name == "" {
-		return agonesv1.DefaultPortRange
-	}
-	return name
-}
+func nameOrDefault(name string) string { return cmp.Or(name, agonesv1.DefaultPortRange) }
 
 // Pool counts how many servers hold each number. It is safe for concurrent use.
 type Pool struct {

@@ -4,7 +4,6 @@ package specs
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -176,12 +174,8 @@ func (k *kind[T, P]) report(ctx context.Context, resource P, record *store.Recor
 		return nil
 	}
 	// Replacing the whole status needs no lock against changes to the spec, and writes zeros for kubectl to show.
-	patch, err := json.Marshal([]map[string]any{
-		{"op": "test", "path": "/metadata/uid", "value": resource.GetUID()},
-		{"op": "add", "path": "/status", "value": status},
-	})
-	if err != nil {
-		return err
-	}
-	return client.IgnoreNotFound(k.api.Status().Patch(ctx, want, client.RawPatch(types.JSONPatchType, patch)))
+	return client.IgnoreNotFound(k.api.Status().Patch(ctx, want, cluster.JSONPatch{
+		{Op: "test", Path: "/metadata/uid", Value: resource.GetUID()},
+		{Op: "add", Path: "/status", Value: status},
+	}))
 }

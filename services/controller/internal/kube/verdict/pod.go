@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/fleetbus/fleetbus/internal/lifecycle"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
@@ -44,7 +45,7 @@ func OfPod(gs *agonesv1.GameServer, pod *corev1.Pod) Verdict {
 	ended := ending(gs, pod, game)
 	over := ended != nil || pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 	switch {
-	case pod.DeletionTimestamp != nil && (over || !inUse(gs)):
+	case pod.DeletionTimestamp != nil && (over || !lifecycle.Busy(gs)):
 		return Verdict{Failed, "PodDeleted", "The Pod was deleted"}
 	case pod.DeletionTimestamp != nil:
 		// A match may use the Pod's grace period.
@@ -68,12 +69,8 @@ func OfPod(gs *agonesv1.GameServer, pod *corev1.Pod) Verdict {
 	return Verdict{}
 }
 
-func inUse(gs *agonesv1.GameServer) bool {
-	return gs.Status.State == agonesv1.GameServerStateAllocated || gs.Status.State == agonesv1.GameServerStateReserved
-}
-
 func starting(gs *agonesv1.GameServer) bool {
-	return !inUse(gs) && gs.Status.State != agonesv1.GameServerStateReady
+	return !lifecycle.Busy(gs) && gs.Status.State != agonesv1.GameServerStateReady
 }
 
 func statusOf(pod *corev1.Pod, container string) *corev1.ContainerStatus {
