@@ -2,7 +2,6 @@ package scaling
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -60,17 +59,3 @@ func (b BufferSize) free(used int64) int64 {
 	rest := 100 - b.Value
 	return add(times(used/rest, b.Value), divideUp(used%rest*b.Value, rest))
 }
-
-// Counters may hold any int64, so the arithmetic below stops at the limit and never wraps.
-// It takes no negative operands.
-
-func add(a, b int64) int64 { return a + min(b, math.MaxInt64-a) }
-
-func times(a, b int64) int64 {
-	if b != 0 && a > math.MaxInt64/b {
-		return math.MaxInt64
-	}
-	return a * b
-}
-
-func divideUp(a, b int64) int64 { return a/b + min(a%b, 1) }

@@ -3,9 +3,20 @@
 package kube
 
 import (
+	"errors"
+	"fmt"
+	"os"
 	"time"
 
+	"golang.org/x/time/rate"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/fleetbus/fleetbus/internal/natsauth"
+	"github.com/fleetbus/fleetbus/internal/store"
 	"github.com/fleetbus/fleetbus/services/controller"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/podspec"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/servers"
 )
 
 // Config holds the settings FLEETBUS_CONTROLLER_*: those of every controller, and those that it needs only in a cluster.
@@ -33,4 +44,52 @@ type Config struct {
 	APIServerQPS   float32       `split_words:"true" default:"400" desc:"most requests a second to the Kubernetes API server; the mirror uses up to half"`
 	APIServerBurst int           `split_words:"true" default:"500" desc:"most requests in one burst to the Kubernetes API server"`
 	NodeGrace      time.Duration `split_words:"true" default:"15s" desc:"how long a node's new address, or its not being ready, must last before game servers follow"`
+}
+
+// serverOptions checks the settings, so that a wrong one stops the program and not each Pod.
+func (cfg Config) serverOptions() (servers.Options, error) {
+	ranges, rangesErr := portpool.ParseRanges(portpool.Range{Min: cfg.MinPort, Max: cfg.MaxPort}, cfg.PortRanges)
+	resources, resourcesErr := podspec.ParseResources(cfg.SidecarResources)
+	_, _, credentialsErr := cfg.credentials(store.Key{Namespace: "check", Name: "check"})
+	errs := []error{rangesErr, resourcesErr, credentialsErr}
+	need := func(holds bool, name, rule string) {
+		if !holds {
+			errs = append(errs, fmt.Errorf("FLEETBUS_CONTROLLER_%s must be %s", name, rule))
+		}
+	}
+	pull := corev1.PullPolicy(cfg.SidecarPullPolicy)
+	need(cfg.SidecarImage != "", "SIDECAR_IMAGE", "set in a cluster")
+	need(cfg.SidecarNatsURL != "", "SIDECAR_NATS_URL", "set in a cluster")
+	need(cfg.SDKServiceAccount != "", "SDK_SERVICE_ACCOUNT", "set in a cluster")
+	need(pull == corev1.PullAlways || pull == corev1.PullIfNotPresent || pull == corev1.PullNever, "SIDECAR_PULL_POLICY", "Always, IfNotPresent or Never")
+	need(cfg.APIServerQPS >= 1, "API_SERVER_QPS", "1 or more")
+	need(cfg.APIServerBurst >= 1, "API_SERVER_BURST", "1 or more")
+	return servers.Options{
+		Ranges: ranges, NodeGrace: cfg.NodeGrace, Credentials: cfg.credentials,
+		MirrorRate: rate.NewLimiter(rate.Limit(cfg.APIServerQPS/2), max(1, cfg.APIServerBurst/2)),
+		Pods: podspec.Builder{
+			ServiceAccount: cfg.SDKServiceAccount,
+			Sidecar:        podspec.Sidecar{Image: cfg.SidecarImage, PullPolicy: pull, Resources: resources, BusURL: cfg.SidecarNatsURL},
+		},
+	}, errors.Join(errs...)
+}
+
+// credentials reads the files for each Pod, so that a new key or authority needs no restart.
+func (cfg Config) credentials(key store.Key) (credentials, ca string, err error) {
+	var creds, authorities []byte
+	if cfg.SidecarNatsCAFile != "" {
+		if authorities, err = os.ReadFile(cfg.SidecarNatsCAFile); err != nil {
+			return "", "", fmt.Errorf("the authorities that sidecars trust: %w", err)
+		}
+	}
+	if cfg.SidecarSignerDir != "" {
+		signer, err := natsauth.LoadSigner(cfg.SidecarSignerDir)
+		if err != nil {
+			return "", "", err
+		}
+		if creds, err = signer.GameServer(key.Namespace, key.Name); err != nil {
+			return "", "", err
+		}
+	}
+	return string(creds), string(authorities), nil
 }

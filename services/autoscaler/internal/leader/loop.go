@@ -2,6 +2,8 @@ package leader
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -162,4 +164,14 @@ func (lp *loop) begin(ctx context.Context) (work, bool) {
 	w.abandoned, w.cancel = context.WithCancel(ctx)
 	lp.pending, lp.cancelPass, lp.asksUser = pending{}, w.cancel, scaling.AsksRemotely(w.autoscalers[0].Spec.Policy)
 	return w, true
+}
+
+// oldestFirst is the order in which a fleet's autoscalers get to size it.
+func oldestFirst(autoscalers map[store.Key]*autoscalingv1.FleetAutoscaler) []*autoscalingv1.FleetAutoscaler {
+	return slices.SortedFunc(maps.Values(autoscalers), func(a, b *autoscalingv1.FleetAutoscaler) int {
+		if order := a.CreationTimestamp.Compare(b.CreationTimestamp.Time); order != 0 {
+			return order
+		}
+		return store.CompareKeys(store.KeyOf(a), store.KeyOf(b))
+	})
 }

@@ -152,30 +152,3 @@ func (k *kind[T, P]) adopt(ctx context.Context, live P) error {
 	_, err := k.table.Create(ctx, record)
 	return err
 }
-
-// report writes a record's status to its resource if it differs, or if forced.
-func (k *kind[T, P]) report(ctx context.Context, resource P, record *store.Record[P], force bool) error {
-	want := record.Copy()
-	status, conditions := k.status(want)
-	// Each side counts its own generations.
-	current := k.agrees(resource, record.Object)
-	for i := range conditions {
-		seen := &conditions[i].ObservedGeneration
-		if *seen == 0 {
-			continue
-		}
-		if current && *seen == want.GetGeneration() {
-			*seen = resource.GetGeneration()
-		} else {
-			*seen = max(1, resource.GetGeneration()-1)
-		}
-	}
-	if shown, _ := k.status(resource); !force && equality.Semantic.DeepEqual(shown, status) {
-		return nil
-	}
-	// Replacing the whole status needs no lock against changes to the spec, and writes zeros for kubectl to show.
-	return client.IgnoreNotFound(k.api.Status().Patch(ctx, want, cluster.JSONPatch{
-		{Op: "test", Path: "/metadata/uid", Value: resource.GetUID()},
-		{Op: "add", Path: "/status", Value: status},
-	}))
-}

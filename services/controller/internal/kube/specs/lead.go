@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"reflect"
 	"sync"
 	"time"
 
@@ -133,12 +132,4 @@ func (k *kind[T, P]) lead(ctx context.Context, cache *cluster.Cache, log *slog.L
 		return 0, pass(ctx, cache, key, cached)
 	})
 	return nil
-}
-
-func (k *kind[T, P]) isBlank(resource P) bool {
-	if k.status == nil {
-		return false
-	}
-	status, _ := k.status(resource)
-	return reflect.ValueOf(status).Elem().IsZero()
 }

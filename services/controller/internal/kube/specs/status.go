@@ -1,0 +1,47 @@
+package specs
+
+import (
+	"context"
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetbus/fleetbus/internal/store"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
+)
+
+// report writes a record's status to its resource if it differs, or if forced.
+func (k *kind[T, P]) report(ctx context.Context, resource P, record *store.Record[P], force bool) error {
+	want := record.Copy()
+	status, conditions := k.status(want)
+	// Each side counts its own generations.
+	current := k.agrees(resource, record.Object)
+	for i := range conditions {
+		seen := &conditions[i].ObservedGeneration
+		if *seen == 0 {
+			continue
+		}
+		if current && *seen == want.GetGeneration() {
+			*seen = resource.GetGeneration()
+		} else {
+			*seen = max(1, resource.GetGeneration()-1)
+		}
+	}
+	if shown, _ := k.status(resource); !force && equality.Semantic.DeepEqual(shown, status) {
+		return nil
+	}
+	// Replacing the whole status needs no lock against changes to the spec, and writes zeros for kubectl to show.
+	return client.IgnoreNotFound(k.api.Status().Patch(ctx, want, cluster.JSONPatch{
+		{Op: "test", Path: "/metadata/uid", Value: resource.GetUID()},
+		{Op: "add", Path: "/status", Value: status},
+	}))
+}
+
+func (k *kind[T, P]) isBlank(resource P) bool {
+	if k.status == nil {
+		return false
+	}
+	status, _ := k.status(resource)
+	return reflect.ValueOf(status).Elem().IsZero()
+}
