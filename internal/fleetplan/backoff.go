@@ -11,8 +11,8 @@ const (
 	firstDelay = 500 * time.Millisecond
 	// probes is how many servers a set that keeps failing tries at a time.
 	probes = 8
-	// Proof is how long a server must stay Ready to show that its build does not just crash a little later.
-	Proof = 10 * time.Second
+	// proof is how long a server must stay Ready to show that its build does not just crash a little later.
+	proof = 10 * time.Second
 	// instant is how soon after Ready even an ordinary shutdown is a fault.
 	instant = time.Second
 )
@@ -72,7 +72,7 @@ func diedYoung(old, next *agonesv1.GameServer, now time.Time) bool {
 		return false
 	}
 	age := now.Sub(lifecycle.Since(old))
-	return age < instant || age < Proof && lifecycle.Failed(next)
+	return age < instant || age < proof && lifecycle.Failed(next)
 }
 
 func (b Backoff) failed(gs *agonesv1.GameServer, afterReady bool, born, now time.Time) Backoff {
@@ -98,14 +98,14 @@ func (b Backoff) Review(servers []*agonesv1.GameServer, now time.Time) (Backoff,
 	for _, gs := range servers {
 		starting = starting || lifecycle.BeforeReady(gs)
 		// One bad node must not hold back a fleet whose other new servers live on.
-		recent := now.Sub(gs.CreationTimestamp.Time) < 6*Proof
-		lives := lifecycle.Busy(gs) || gs.Status.State == agonesv1.GameServerStateReady && now.Sub(lifecycle.Since(gs)) >= Proof
+		recent := now.Sub(gs.CreationTimestamp.Time) < 6*proof
+		lives := lifecycle.Busy(gs) || gs.Status.State == agonesv1.GameServerStateReady && now.Sub(lifecycle.Since(gs)) >= proof
 		if b.afterReady && recent && lives && !lifecycle.Ended(gs) {
 			return Backoff{Cap: b.Cap}, 0
 		}
 	}
-	if !starting && now.Sub(b.failedAt) > b.Cap+Proof {
+	if !starting && now.Sub(b.failedAt) > b.Cap+proof {
 		return Backoff{Cap: b.Cap}, 0
 	}
-	return b, Proof / 2
+	return b, proof / 2
 }

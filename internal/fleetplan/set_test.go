@@ -189,7 +189,7 @@ func TestBackoff(t *testing.T) {
 	}
 	survivor := servers("a:Ready")
 	survivor[0].CreationTimestamp.Time = now
-	if b, _ = b.Review(survivor, now.Add(Proof)); b.Failing() {
+	if b, _ = b.Review(survivor, now.Add(proof)); b.Failing() {
 		t.Error("a server that stays Ready does not end the back-off")
 	}
 }

@@ -9,9 +9,9 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// MonitoredAnnotation marks a server that runs elsewhere and has sent a health command. It is the only trace that
+// monitoredAnnotation marks a server that runs elsewhere and has sent a health command. It is the only trace that
 // those commands leave in the store.
-const MonitoredAnnotation = "fleetbus.dev/health-monitored"
+const monitoredAnnotation = "fleetbus.dev/health-monitored"
 
 // Heard takes a health command. It starts the watch for silence, and offers again a server that silence took away.
 func Heard(gs *agonesv1.GameServer, now time.Time) error {
@@ -22,7 +22,7 @@ func Heard(gs *agonesv1.GameServer, now time.Time) error {
 		return ErrEnded
 	}
 	if _, elsewhere := gs.DevAddress(); elsewhere && !gs.Spec.Health.Disabled {
-		metav1.SetMetaDataAnnotation(&gs.ObjectMeta, MonitoredAnnotation, "true")
+		metav1.SetMetaDataAnnotation(&gs.ObjectMeta, monitoredAnnotation, "true")
 	}
 	return nil
 }
@@ -31,7 +31,7 @@ func Heard(gs *agonesv1.GameServer, now time.Time) error {
 // ends a match.
 func SilenceLimit(gs *agonesv1.GameServer) (time.Duration, bool) {
 	health := gs.Spec.Health
-	if gs.Status.State != agonesv1.GameServerStateReady || gs.IsBeingDeleted() || health.Disabled || gs.Annotations[MonitoredAnnotation] == "" {
+	if gs.Status.State != agonesv1.GameServerStateReady || gs.IsBeingDeleted() || health.Disabled || gs.Annotations[monitoredAnnotation] == "" {
 		return 0, false
 	}
 	seconds := int64(max(health.PeriodSeconds, 1)) * int64(max(health.FailureThreshold, 1))

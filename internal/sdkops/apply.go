@@ -8,8 +8,8 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// ReasonMissedPings is the reason of a server whose game stopped sending health pings.
-const ReasonMissedPings = "HealthCheckFailed"
+// reasonMissedPings is the reason of a server whose game stopped sending health pings.
+const reasonMissedPings = "HealthCheckFailed"
 
 // Apply carries out op on gs, and reports whether that changed it. After an error gs must be thrown away.
 func Apply(gs *agonesv1.GameServer, op Op, now time.Time) (changed bool, err error) {
@@ -63,7 +63,7 @@ func changeState(gs *agonesv1.GameServer, op Op, now time.Time) bool {
 	default:
 		health := gs.Spec.Health
 		message := fmt.Sprintf("the game sent no health ping during %d checks, %d s apart", health.FailureThreshold, health.PeriodSeconds)
-		ended = lifecycle.Unhealthy(gs, ReasonMissedPings, message, now)
+		ended = lifecycle.Unhealthy(gs, reasonMissedPings, message, now)
 	}
 	return ended == nil && (gs.Status.State != before.State || gs.Status.Reason != before.Reason || !gs.Status.ReservedUntil.Equal(before.ReservedUntil))
 }

@@ -94,8 +94,8 @@ func Refuse(format string, args ...any) error {
 
 // Validate makes the checks that need no GameServer, so that they work with the bus down.
 func (op Op) Validate() error {
-	if size := op.Size(); size > MaxOpBytes {
-		return invalid("invalid argument: one call may carry %d bytes; this one has %d", MaxOpBytes, size)
+	if size := op.Size(); size > maxOpBytes {
+		return invalid("invalid argument: one call may carry %d bytes; this one has %d", maxOpBytes, size)
 	}
 	switch op.Kind {
 	case SetLabel:

@@ -8,16 +8,16 @@ import (
 
 // A GameServer is one bus message, and it must keep room to be allocated and shut down.
 const (
-	// MaxOpBytes bounds one operation.
-	MaxOpBytes = 256 << 10
-	// MaxDataBytes bounds a server's labels, annotations, lists and players together.
-	MaxDataBytes = 384 << 10
+	// maxOpBytes bounds one operation.
+	maxOpBytes = 256 << 10
+	// maxDataBytes bounds a server's labels, annotations, lists and players together.
+	maxDataBytes = 384 << 10
 )
 
 // CheckGrowth refuses a change that has left a server's data too large, unless its SizeOfData was no smaller before.
 func CheckGrowth(gs *agonesv1.GameServer, before int) error {
-	if size := SizeOfData(gs); size > MaxDataBytes && size > before {
-		return fmt.Errorf("a server's labels, annotations, lists and players may total %d bytes; this would make %d", MaxDataBytes, size)
+	if size := SizeOfData(gs); size > maxDataBytes && size > before {
+		return fmt.Errorf("a server's labels, annotations, lists and players may total %d bytes; this would make %d", maxDataBytes, size)
 	}
 	return nil
 }

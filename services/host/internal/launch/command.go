@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Expand replaces each $(NAME) as Kubernetes does: an unknown name stays as it is written, and $$ is one $.
-func Expand(text string, vars map[string]string) string {
+// expand replaces each $(NAME) as Kubernetes does: an unknown name stays as it is written, and $$ is one $.
+func expand(text string, vars map[string]string) string {
 	return reference.ReplaceAllStringFunc(text, func(match string) string {
 		if match == "$$" {
 			return "$"
@@ -28,7 +28,7 @@ var (
 func expandAll(texts []string, vars map[string]string) []string {
 	expanded := make([]string, len(texts))
 	for i, text := range texts {
-		expanded[i] = Expand(text, vars)
+		expanded[i] = expand(text, vars)
 	}
 	return expanded
 }
@@ -85,7 +85,7 @@ func (c *Command) args(vars map[string]string, extra []string) []string {
 		if match == "$$" {
 			return match
 		}
-		return Expand(match, vars)
+		return expand(match, vars)
 	})
 	if len(extra) == 0 {
 		return []string{"/bin/sh", "-c", script}

@@ -101,7 +101,7 @@ func declared(in Input, container *corev1.Container, inherited map[string]string
 			continue
 		}
 		if v.ValueFrom == nil {
-			vars[v.Name] = Expand(v.Value, vars)
+			vars[v.Name] = expand(v.Value, vars)
 		} else if value, ok := field(in, v.ValueFrom.FieldRef); ok {
 			vars[v.Name] = value
 		} else if value, ok := inherited[v.Name]; ok {

@@ -31,7 +31,7 @@ func TestExpandAsKubernetesDoes(t *testing.T) {
 		"$(A)-$(A)": "1-1", "$(NOPE)": "$(NOPE)", "$$(A)": "$(A)", "$$$(A)": "$1", "$A": "$A",
 		"$(A": "$(A", "$": "$", "$(LOOP)": "$(A)", "$(EMPTY)": "", "$(x$(A))": "$(x$(A))",
 	} {
-		if got := Expand(text, map[string]string{"A": "1", "LOOP": "$(A)", "EMPTY": ""}); got != want {
+		if got := expand(text, map[string]string{"A": "1", "LOOP": "$(A)", "EMPTY": ""}); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}

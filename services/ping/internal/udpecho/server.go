@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// MaxPacket is the most that is echoed of one packet. It is above any common MTU.
-const MaxPacket = 2048
+// maxPacket is the most that is echoed of one packet. It is above any common MTU.
+const maxPacket = 2048
 
 // Outcome is what became of a packet.
 type Outcome int

@@ -71,7 +71,7 @@ func TestEchoesExactBytes(t *testing.T) {
 			for _, payload := range [][]byte{long[:1400], []byte("hi"), {1, 0, 0}, {0}, {}, []byte("hi"), []byte("hi")} {
 				wantEcho(t, client, payload, payload)
 			}
-			wantEcho(t, client, long, long[:MaxPacket])
+			wantEcho(t, client, long, long[:maxPacket])
 		})
 	}
 }
@@ -129,7 +129,7 @@ func BenchmarkReplies(b *testing.B) {
 	ours, bare := listen(b, "udp", ":0"), listen(b, "udp", ":0")
 	serve(b, ours, Limits{PerSender: 1e8, PerIP: 1e8})
 	go func() {
-		buffer := make([]byte, MaxPacket)
+		buffer := make([]byte, maxPacket)
 		for {
 			n, sender, err := bare.ReadFromUDPAddrPort(buffer)
 			if err != nil {

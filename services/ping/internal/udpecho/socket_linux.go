@@ -42,7 +42,7 @@ func newSocket(conn *net.UDPConn) (socket, error) {
 		s.conn, err = c, c.SetControlMessage(ipv6.FlagDst, wildcard)
 	}
 	for i := range s.in {
-		s.in[i].Buffers = [][]byte{make([]byte, MaxPacket)}
+		s.in[i].Buffers = [][]byte{make([]byte, maxPacket)}
 		s.out[i].Buffers = make([][]byte, 1)
 		if wildcard {
 			s.in[i].OOB = make([]byte, unix.CmsgSpace(unix.SizeofInet6Pktinfo))

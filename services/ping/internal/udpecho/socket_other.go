@@ -19,7 +19,7 @@ func (s *plainSocket) read() ([]packet, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.last[0] = packet{from: from, data: s.buffer[:min(n, MaxPacket)]}
+	s.last[0] = packet{from: from, data: s.buffer[:min(n, maxPacket)]}
 	return s.last[:], nil
 }
 

@@ -13,8 +13,8 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// SidecarName is the name of the SDK server's container.
-const SidecarName = "agones-gameserver-sidecar"
+// sidecarName is the name of the SDK server's container.
+const sidecarName = "agones-gameserver-sidecar"
 
 const probePort = 8080
 
@@ -59,7 +59,7 @@ func (c Sidecar) container(s Server) corev1.Container {
 		}
 	}
 	return corev1.Container{
-		Name: SidecarName, Image: c.Image, ImagePullPolicy: c.PullPolicy,
+		Name: sidecarName, Image: c.Image, ImagePullPolicy: c.PullPolicy,
 		Args:          []string{fmt.Sprint("--grpc-port=", gs.Spec.SdkServer.GRPCPort), fmt.Sprint("--http-port=", gs.Spec.SdkServer.HTTPPort)},
 		Env:           env,
 		Resources:     *c.Resources.DeepCopy(),
