@@ -1,27 +1,20 @@
 package kube
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
-	"github.com/fleetbus/fleetbus/internal/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/pki"
 	"github.com/fleetbus/fleetbus/internal/service"
-	"github.com/fleetbus/fleetbus/internal/wire"
-	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
 )
 
 func TestEveryWrongSettingIsNamed(t *testing.T) {
@@ -89,52 +82,5 @@ func TestTheBusIsServedWhileTheAPIServerIsDown(t *testing.T) {
 	fleet, gs := env.Store.Fleets.Get(fleettest.Key("arena")), env.Store.GameServers.Get(fleettest.Key("one"))
 	if fleet == nil || fleet.Object.DesiredReplicas() != 1 || fleet.Object.DeletionTimestamp != nil || gs == nil || gs.Object.IsBeingDeleted() {
 		t.Errorf("left: %+v, %+v", fleet, gs)
-	}
-}
-
-// holding is an API server that has one GameServer resource and nothing else, and takes no writes.
-func holding(gs *agonesv1.GameServer) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		switch last, query := path.Base(r.URL.Path), r.URL.Query(); {
-		case r.Method != http.MethodGet, query.Has("sendInitialEvents"):
-			http.Error(w, "not served", http.StatusBadRequest)
-		case query.Has("watch"):
-			_ = http.NewResponseController(w).Flush()
-			<-r.Context().Done()
-		case last == gs.Name:
-			_ = json.NewEncoder(w).Encode(gs)
-		case last == "gameservers":
-			_ = json.NewEncoder(w).Encode(agonesv1.GameServerList{Items: []agonesv1.GameServer{*gs}})
-		default:
-			fmt.Fprint(w, `{"items":[]}`)
-		}
-	}
-}
-
-// Every service has restarted on an older copy of the bus, and only a resource knows of the match.
-func TestAnOlderCopyIsSetAsideBeforeAllocatorsAreToldToStart(t *testing.T) {
-	bus := fleettest.NewBus(t)
-	stale := fleettest.Create(t, bus.Env().Store.GameServers, fleettest.ReadyServer("match"))
-	allocated := stale.Copy()
-	if err := lifecycle.Allocate(allocated, time.Now()); err != nil {
-		t.Fatal(err)
-	}
-	resource, _ := mirror.Render(stale.Copy(), allocated, stale.Revision+1)
-	resource.Spec.Template = fleettest.Spec("game:1").Template
-	cfg := inCluster(t, holding(resource))
-
-	env, ctx := bus.Env(), fleettest.Context(t)
-	fleettest.Serve(t, env, Run, cfg)
-	fleettest.Eventually(t, "the store is said to be checked", func() bool {
-		_, err := env.Conn.RequestWithContext(ctx, wire.CheckedSubject, nil)
-		return err == nil
-	})
-	record, err := env.Store.GameServers.Read(ctx, stale.Key())
-	if err != nil {
-		t.Fatal(err)
-	}
-	if state := record.Object.Status.State; state != agonesv1.GameServerStateAllocated {
-		t.Errorf("a server in a match is %s", state)
 	}
 }

@@ -36,17 +36,36 @@ func (r *Runtime) AdoptAll(ctx context.Context) error {
 	})
 }
 
+// needsRecord reports whether a resource that has no record is to get one. One that was deleted while it looked free
+// does, as long as its Pod runs: the deletion may have been waiting for a match that only the lost record showed.
+func (r *Runtime) needsRecord(ctx context.Context, resource *server) (bool, error) {
+	switch state := resource.Status.State; {
+	case r.wasRemoved(resource):
+		return false, nil
+	case resource.DeletionTimestamp == nil:
+		return true, nil
+	case state == agonesv1.GameServerStateAllocated, state == agonesv1.GameServerStateShutdown, lifecycle.Failed(resource):
+		return false, nil
+	}
+	pod, err := ownedPod(ctx, r.API, resource)
+	return pod != nil && pod.DeletionTimestamp == nil, err
+}
+
 // adopt makes the record of a resource that a user has just created, or whose record was lost.
 func (r *Runtime) adopt(ctx context.Context, key store.Key, m *memory) error {
 	if err := r.Store.Sync(ctx); err != nil || r.Store.GameServers.Get(key) != nil {
 		return err
 	}
 	resource, err := cluster.Find[server](ctx, r.API, key)
-	if resource == nil || resource.DeletionTimestamp != nil || r.wasRemoved(resource) {
+	if resource == nil {
+		return err
+	}
+	if needed, err := r.needsRecord(ctx, resource); !needed {
 		return err
 	}
 	gs := resource.DeepCopy()
 	mirror.ToRecord(gs)
+	gs.DeletionTimestamp, gs.DeletionGracePeriodSeconds = nil, nil // acceptDeletion decides when.
 	gs.Default()
 	gs.Finalizers = []string{agonesv1.FinalizerName}
 	if owner := mirror.Owner(resource); owner != nil {
@@ -56,10 +75,12 @@ func (r *Runtime) adopt(ctx context.Context, key store.Key, m *memory) error {
 			return err
 		}
 		record := r.Store.GameServerSets.Get(setKey)
-		if set == nil || set.UID != owner.UID || record == nil || !mirror.Linked(set, record.Object) {
+		switch {
+		case set != nil && set.UID == owner.UID && record != nil && mirror.Linked(set, record.Object):
+			gs.OwnerReferences = mirror.OwnedBy(owner.Kind, owner.Name, record.Object.UID)
+		case resource.DeletionTimestamp == nil:
 			return cluster.ErrBehind // The set gets its record, or Kubernetes collects this resource.
 		}
-		gs.OwnerReferences = mirror.OwnedBy(owner.Kind, owner.Name, record.Object.UID)
 	}
 	if _, elsewhere := gs.DevAddress(); !elsewhere {
 		// A cached Pod could still look pending when its game is in a match.

@@ -19,7 +19,13 @@ import (
 // acceptDeletion passes a resource's deletion on to its record. If the server was allocated after the user saw
 // it as free, and admission could not catch that, the deletion waits for the end of the match.
 func (r *Runtime) acceptDeletion(ctx context.Context, m *memory, gs, resource *server) (deferred bool, err error) {
-	if !mirror.HidesMatch(resource, gs) {
+	var why string
+	switch _, elsewhere := gs.DevAddress(); {
+	case mirror.HidesMatch(resource, gs):
+		why = "The server was allocated while it still looked free, and is deleted when its match ends. Delete its Pod to end the match now"
+	case lifecycle.Recovering(gs) && resource.Status.Reason != lifecycle.ReasonRecovering && !elsewhere:
+		why = "The bus lost its data, and the server is deleted once its sidecar rules out a match. Delete its Pod to end it now"
+	default:
 		return false, r.change(ctx, gs, func(gs *server, now time.Time) error {
 			lifecycle.Delete(gs, lifecycle.ReasonDeleted, now)
 			return nil
@@ -27,8 +33,7 @@ func (r *Runtime) acceptDeletion(ctx context.Context, m *memory, gs, resource *s
 	}
 	if !m.deferred {
 		m.deferred = true
-		r.events.Say(ctx, announce.About(gs, true, "DeletionDeferred",
-			"The server was allocated while it still looked free, and is deleted when its match ends. Delete its Pod to end the match now"))
+		r.events.Say(ctx, announce.About(gs, true, "DeletionDeferred", why))
 	}
 	return true, nil
 }

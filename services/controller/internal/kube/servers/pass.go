@@ -74,16 +74,20 @@ func unstarted(gs *server) bool {
 
 func (r *Runtime) withoutRecord(ctx context.Context, key store.Key, m *memory, resource *server) error {
 	r.ports.Release(key.String())
-	switch {
-	case resource == nil:
+	if resource == nil {
 		r.memories.Delete(key)
 		r.removed.Delete(key)
 		return nil
-	case resource.DeletionTimestamp != nil, r.wasRemoved(resource):
-		_, err := r.dismantle(ctx, m, resource)
+	}
+	needed, err := r.needsRecord(ctx, resource)
+	if err != nil {
 		return err
 	}
-	return r.adopt(ctx, key, m)
+	if needed {
+		return r.adopt(ctx, key, m)
+	}
+	_, err = r.dismantle(ctx, m, resource)
+	return err
 }
 
 // wasRemoved reports whether the deletion of a resource's record was seen, which a mere absence is not.
