@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
@@ -73,14 +72,17 @@ func (l *leader) releaseCache() {
 	}
 }
 
-// prepare gives every resource its record before anything is reconciled. After a loss of the bus's data,
-// a Fleet would otherwise look empty and start a second set of servers.
+// prepare sets an older copy of the store aside, and gives every resource its record, before anything is reconciled.
+// After a loss of the bus's data, a Fleet would otherwise look empty and start a second set of servers.
 func (l *leader) prepare(ctx context.Context) error {
 	cache, err := l.useCache(ctx)
 	if err != nil {
 		return err
 	}
 	runtime := servers.New(l.options, cache)
+	if err := runtime.CheckStore(ctx); err != nil {
+		return err
+	}
 	if err := l.syncer.AdoptOwners(ctx, cache); err != nil {
 		return err
 	}
@@ -104,11 +106,7 @@ func (l *leader) run(ctx context.Context) error {
 		}
 		defer l.env.Metrics.Unregister(collector)
 	}
-	checked, err := l.env.Conn.Subscribe(wire.CheckedSubject, func(msg *nats.Msg) {
-		if bus.IsInbox(msg.Reply) {
-			_ = msg.Respond(nil)
-		}
-	})
+	checked, err := l.env.Conn.Subscribe(wire.CheckedSubject, bus.Acknowledge)
 	if err != nil {
 		return err
 	}

@@ -34,9 +34,9 @@ func TestEveryWrongSettingIsNamed(t *testing.T) {
 	}
 }
 
-// The API server here drops every connection.
-func TestTheBusIsServedWhileTheAPIServerIsDown(t *testing.T) {
-	api := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+// inCluster returns the settings of a controller whose API server is the given one.
+func inCluster(t *testing.T, apiServer http.HandlerFunc) Config {
+	api := httptest.NewServer(apiServer)
 	t.Cleanup(api.Close)
 	ca, err := pki.NewCA("test")
 	if err != nil {
@@ -54,7 +54,12 @@ func TestTheBusIsServedWhileTheAPIServerIsDown(t *testing.T) {
 	t.Setenv("KUBECONFIG", filepath.Join(dir, "kubeconfig"))
 	cfg := service.Defaults[Config]()
 	cfg.SidecarImage, cfg.SidecarNatsURL, cfg.TLSCertDir, cfg.TLSAddress = "sdk", "nats://bus", dir, "127.0.0.1:0"
+	return cfg
+}
 
+// The API server here drops every connection.
+func TestTheBusIsServedWhileTheAPIServerIsDown(t *testing.T) {
+	cfg := inCluster(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	env := fleettest.NewBus(t).Env()
 	fleettest.Create(t, env.Store.Fleets, fleettest.Fleet("arena", 1))
 	fleettest.Create(t, env.Store.GameServers, fleettest.ReadyServer("one"))
@@ -64,7 +69,7 @@ func TestTheBusIsServedWhileTheAPIServerIsDown(t *testing.T) {
 	if gs, err := env.Events.Server(fleettest.Namespace, "one").Allocate(ctx); err != nil || gs.Status.State != "Allocated" {
 		t.Fatalf("allocate: %+v, %v", gs, err)
 	}
-	_, err = env.Events.Do(ctx, events.Command{
+	_, err := env.Events.Do(ctx, events.Command{
 		Kind: events.KindFleet, Namespace: fleettest.Namespace, Name: "arena", Verb: events.VerbScale, Body: []byte(`{"replicas":0}`),
 	})
 	if !apierrors.IsServiceUnavailable(err) && !apierrors.IsTimeout(err) {

@@ -4,7 +4,6 @@ package specs
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -153,35 +151,4 @@ func (k *kind[T, P]) adopt(ctx context.Context, live P) error {
 	}
 	_, err := k.table.Create(ctx, record)
 	return err
-}
-
-// report writes a record's status to its resource if it differs, or if forced.
-func (k *kind[T, P]) report(ctx context.Context, resource P, record *store.Record[P], force bool) error {
-	want := record.Copy()
-	status, conditions := k.status(want)
-	// Each side counts its own generations.
-	current := k.agrees(resource, record.Object)
-	for i := range conditions {
-		seen := &conditions[i].ObservedGeneration
-		if *seen == 0 {
-			continue
-		}
-		if current && *seen == want.GetGeneration() {
-			*seen = resource.GetGeneration()
-		} else {
-			*seen = max(1, resource.GetGeneration()-1)
-		}
-	}
-	if shown, _ := k.status(resource); !force && equality.Semantic.DeepEqual(shown, status) {
-		return nil
-	}
-	// Replacing the whole status needs no lock against changes to the spec, and writes zeros for kubectl to show.
-	patch, err := json.Marshal([]map[string]any{
-		{"op": "test", "path": "/metadata/uid", "value": resource.GetUID()},
-		{"op": "add", "path": "/status", "value": status},
-	})
-	if err != nil {
-		return err
-	}
-	return client.IgnoreNotFound(k.api.Status().Patch(ctx, want, client.RawPatch(types.JSONPatchType, patch)))
 }
