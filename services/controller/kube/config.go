@@ -16,6 +16,7 @@ import (
 	"github.com/fleetbus/fleetbus/services/controller"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/podspec"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/rush"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/servers"
 )
 
@@ -67,6 +68,7 @@ func (cfg Config) serverOptions() (servers.Options, error) {
 	return servers.Options{
 		Ranges: ranges, NodeGrace: cfg.NodeGrace, Credentials: cfg.credentials,
 		MirrorRate: rate.NewLimiter(rate.Limit(cfg.APIServerQPS/2), max(1, cfg.APIServerBurst/2)),
+		Rush:       rush.New(float64(cfg.APIServerQPS / 2)),
 		Pods: podspec.Builder{
 			ServiceAccount: cfg.SDKServiceAccount,
 			Sidecar:        podspec.Sidecar{Image: cfg.SidecarImage, PullPolicy: pull, Resources: resources, BusURL: cfg.SidecarNatsURL},

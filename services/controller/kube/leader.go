@@ -111,7 +111,8 @@ func (l *leader) run(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = checked.Unsubscribe() }()
-	events, err := announce.Start(ctx, l.options.API, cache, l.env.Store)
+	defer l.options.Rush.Follow(l.env.Store)()
+	events, err := announce.Start(ctx, l.options.API, cache, l.env.Store, l.options.Rush)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/rush"
 )
 
 const (
@@ -32,10 +33,11 @@ type Announcer struct {
 	cache            *cluster.Cache
 	recorder         record.EventRecorder
 	normal, warnings *rate.Limiter
+	rush             *rush.Gauge
 }
 
 // Start announces the store's changes from now until ctx ends.
-func Start(ctx context.Context, api *cluster.Client, cache *cluster.Cache, st *store.Store) (*Announcer, error) {
+func Start(ctx context.Context, api *cluster.Client, cache *cluster.Cache, st *store.Store, gauge *rush.Gauge) (*Announcer, error) {
 	sink, err := api.EventSink()
 	if err != nil {
 		return nil, err
@@ -47,7 +49,7 @@ func Start(ctx context.Context, api *cluster.Client, cache *cluster.Cache, st *s
 	broadcaster.StartRecordingToSink(sink)
 	a := &Announcer{
 		cache: cache, recorder: broadcaster.NewRecorder(api.Scheme(), corev1.EventSource{Component: "fleetbus-controller"}),
-		normal: rate.NewLimiter(perSecond, burst), warnings: rate.NewLimiter(perSecond, burst),
+		normal: rate.NewLimiter(perSecond, burst), warnings: rate.NewLimiter(perSecond, burst), rush: gauge,
 	}
 	follow(ctx, a, st.GameServers, func(before, after *agonesv1.GameServer, _ string) []Notice {
 		if after == nil {
@@ -86,8 +88,11 @@ func follow[T store.Object](ctx context.Context, a *Announcer, table *store.Tabl
 	context.AfterFunc(ctx, stop)
 }
 
-// Say writes an Event in the background, if the allowance permits.
+// Say writes an Event in the background, if the allowance permits. In a rush it writes only warnings.
 func (a *Announcer) Say(ctx context.Context, n Notice) {
+	if !n.Warning && a.rush.On() {
+		return
+	}
 	kind, allowance := corev1.EventTypeNormal, a.normal
 	if n.Warning {
 		kind, allowance = corev1.EventTypeWarning, a.warnings

@@ -35,17 +35,17 @@ func (b *backlog) add(key store.Key, at time.Time) {
 	}
 }
 
-// take begins a pass. A pass that fails leaves the resource as far behind as it was.
-func (b *backlog) take(key store.Key) (finish func(written bool)) {
+// take begins a pass, and says since when the resource is behind, if it is. A pass that fails leaves that as it was.
+func (b *backlog) take(key store.Key) (since time.Time, finish func(written bool)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	since, ok := b.waiting[key]
 	if !ok {
-		return func(bool) {}
+		return since, func(bool) {}
 	}
 	delete(b.waiting, key)
 	b.writing[key] = since
-	return func(written bool) {
+	return since, func(written bool) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		if delete(b.writing, key); !written {

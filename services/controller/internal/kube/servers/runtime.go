@@ -25,6 +25,7 @@ import (
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/podspec"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/provision"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/rush"
 )
 
 const (
@@ -49,6 +50,8 @@ type Options struct {
 	NodeGrace time.Duration
 	// MirrorRate limits the mirror's writes.
 	MirrorRate *rate.Limiter
+	// Rush holds them back while allocations need the machine.
+	Rush *rush.Gauge
 }
 
 // Runtime serves one term of leadership.

@@ -32,8 +32,11 @@ func mirrorDelay(gs *server, newState bool) time.Duration {
 }
 
 func (r *Runtime) mirrorPass(ctx context.Context, key store.Key) (_ time.Duration, err error) {
-	finish := r.backlog.take(key)
+	since, finish := r.backlog.take(key)
 	defer func() { finish(err == nil) }()
+	if err := r.Rush.Wait(ctx, since); err != nil {
+		return 0, err
+	}
 	resource, err := cluster.Find[server](ctx, r.cache, key)
 	if resource == nil {
 		return 0, err // If it appears, that leads to another pass.
