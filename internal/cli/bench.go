@@ -42,7 +42,7 @@ Workloads:
     --tls-ca-file ca.crt --tls-cert-file tls.crt --tls-key-file tls.key`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			service.RelaxCollector()
+			service.TuneHeap()
 			return a.bench(cmd.Context(), &f)
 		},
 	}

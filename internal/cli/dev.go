@@ -53,7 +53,7 @@ PORT, PORT_<NAME>, AGONES_SDK_GRPC_PORT and AGONES_SDK_HTTP_PORT. A port flag of
   fleetbus dev --empty --data-dir .fleetbus`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			service.RelaxCollector()
+			service.TuneHeap()
 			if !cmd.Flags().Changed("max-port") {
 				o.maxPort = 0
 			}
