@@ -3,15 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"strings"
 	"time"
 
-	"github.com/nats-io/nuid"
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -134,7 +131,7 @@ func (o *allocateOptions) base(a *app) (*allocationv1.GameServerAllocation, erro
 		return nil, fmt.Errorf("--selector: %w", err)
 	}
 	if o.fleet != "" {
-		maps.Copy(selector.MatchLabels, map[string]string{agonesv1.FleetNameLabel: o.fleet})
+		selector.MatchLabels[agonesv1.FleetNameLabel] = o.fleet
 	}
 	request := resource.Allocation.New().(*allocationv1.GameServerAllocation)
 	request.Namespace, request.Spec.Selectors = a.namespace(), []allocationv1.GameServerSelector{{LabelSelector: *selector}}
@@ -160,23 +157,10 @@ func addPairs(into *map[string]string, flag string, pairs []string) error {
 }
 
 func (a *app) allocate(ctx context.Context, request *allocationv1.GameServerAllocation, dryRun bool) (*allocationv1.GameServerAllocation, error) {
-	body, err := json.Marshal(request.Spec)
-	if err != nil {
-		return nil, err
-	}
-	cmd := events.Command{Kind: events.KindAllocation, Namespace: request.Namespace, Verb: events.VerbCreate, Body: body, DryRun: dryRun}
-	// With an id a slow reply is asked for again, which would put a waiting request in the queue twice.
-	if request.Spec.WaitSeconds == 0 && !dryRun {
-		cmd.ID = nuid.Next()
-	}
+	cmd := events.Command{Kind: events.KindAllocation, Namespace: request.Namespace, Verb: events.VerbCreate, DryRun: dryRun}
+	wait := time.Duration(max(request.Spec.WaitSeconds, 0)) * time.Second
 	result := &allocationv1.GameServerAllocation{}
-	return result, a.request(ctx, time.Duration(max(request.Spec.WaitSeconds, 0))*time.Second, func(ctx context.Context) error {
-		reply, err := a.client.Do(ctx, cmd)
-		if err != nil {
-			return err
-		}
-		return json.Unmarshal(reply, result)
-	})
+	return result, a.doWaiting(ctx, wait, cmd, request.Spec, result)
 }
 
 // unfilled turns a result without a server into an error.

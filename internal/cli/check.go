@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -16,21 +15,6 @@ import (
 	"github.com/fleetbus/fleetbus/internal/wire"
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
-
-// The results of a check.
-const (
-	passed  = "ok"
-	warned  = "warn"
-	failed  = "FAIL"
-	skipped = "skip"
-)
-
-// finding is the outcome of one check.
-type finding struct {
-	Result string `json:"result"`
-	Check  string `json:"check"`
-	Detail string `json:"detail"`
-}
 
 func newCheckCommand(a *app) *cobra.Command {
 	var out output
@@ -61,14 +45,14 @@ func (a *app) report(findings []finding, out *output) error {
 	var rows [][]string
 	failures := 0
 	for _, f := range findings {
-		rows = append(rows, []string{f.Result, f.Check, f.Detail})
+		rows = append(rows, []string{string(f.Result), f.Check, f.Detail})
 		if f.Result == failed {
 			failures++
 		}
 	}
 	var err error
 	if out.structured() {
-		err = out.write(a.out, map[string][]finding{"items": findings})
+		err = out.write(a.out, itemList[finding]{findings})
 	} else {
 		err = writeTable(a.out, rows)
 	}
@@ -151,33 +135,4 @@ func (a *app) checkStream(ctx context.Context, name, streamName string) finding 
 	}
 	result, detail := judgeStream(stream.CachedInfo())
 	return finding{result, name, detail}
-}
-
-// maxSourceLag is how many changes history may have left to copy before that is worth a warning.
-const maxSourceLag = 10_000
-
-func judgeStream(info *jetstream.StreamInfo) (result, detail string) {
-	size := fmt.Sprintf("%s, %.1f MiB, %s", count(info.State.Msgs, "message"), float64(info.State.Bytes)/(1<<20), count(max(info.Config.Replicas, 1), "replica"))
-	if info.Cluster != nil && info.Config.Replicas > 1 {
-		if info.Cluster.Leader == "" {
-			return failed, "it has no leader; most NATS servers must be up"
-		}
-		if i := slices.IndexFunc(info.Cluster.Replicas, func(p *jetstream.PeerInfo) bool { return p.Offline || !p.Current }); i >= 0 {
-			return warned, fmt.Sprintf("the replica on %s is offline or behind; %s", info.Cluster.Replicas[i].Name, size)
-		}
-	}
-	if limit := info.Config.MaxBytes; limit > 0 && info.Config.Discard == jetstream.DiscardNew {
-		switch percent := 100 * float64(info.State.Bytes) / float64(limit); {
-		case percent >= 99:
-			return failed, "it is full and refuses writes; raise FLEETBUS_STORE_MAX_BYTES"
-		case percent >= 80:
-			return warned, fmt.Sprintf("it is %.0f%% full, and refuses writes when full; %s", percent, size)
-		}
-	}
-	for _, source := range info.Sources {
-		if source.Lag > maxSourceLag {
-			return warned, fmt.Sprintf("it is %d changes behind; %s", source.Lag, size)
-		}
-	}
-	return passed, size
 }

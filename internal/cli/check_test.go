@@ -69,7 +69,7 @@ func TestStreamsAreJudged(t *testing.T) {
 		"^warn it is 20000 chang": {Sources: []*jetstream.StreamSourceInfo{{Lag: 20000}}},
 	} {
 		result, detail := judgeStream(&info)
-		matches(t, result+" "+detail, want)
+		matches(t, string(result)+" "+detail, want)
 	}
 }
 

@@ -24,7 +24,7 @@ It shows every namespace, unless -n names one. 'fleetbus dev' serves the same pa
 The page has no login: whoever can reach its address sees all that it shows.`,
 		Example: `  fleetbus dashboard --nats-url tls://localhost:4222 --nats-creds-file observer.creds --nats-ca-file ca.crt
   fleetbus dashboard --address 127.0.0.1:8000 -n production`,
-		Args: noArguments,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := a.connect(); err != nil {
 				return err

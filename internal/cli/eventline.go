@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,13 +23,6 @@ func eventLine(e events.Event, expectedNamespace string) string {
 
 func feedLine(at time.Time, event events.Type, what, detail string) string {
 	return strings.TrimRight(printable(fmt.Sprintf("%s  %-9s  %-30s  %s", clock(at), event, what, detail)), " ")
-}
-
-func inNamespace(what, namespace, expected string) string {
-	if namespace == expected || namespace == "" {
-		return what
-	}
-	return what + " -n " + namespace
 }
 
 // clock shows local time, with the date unless it is today's.
@@ -102,16 +94,4 @@ func endpoint(address string, ports []agonesv1.GameServerStatusPort) string {
 		return address
 	}
 	return net.JoinHostPort(address, fmt.Sprint(ports[0].Port))
-}
-
-// join leaves out the empty parts.
-func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
-}
-
-func count[N int | int64 | uint64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -6,8 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -87,6 +85,11 @@ func (o *output) writeNext(w io.Writer, value any) error {
 	return o.write(w, value)
 }
 
+// itemList is the structured form of a table that is not of resources.
+type itemList[T any] struct {
+	Items []T `json:"items"`
+}
+
 // writeObjects prints a List, or the object alone if one was asked for.
 func (o *output) writeObjects(w io.Writer, objects []resource.Object, single bool) error {
 	if single && len(objects) == 1 {
@@ -97,27 +100,4 @@ func (o *output) writeObjects(w io.Writer, objects []resource.Object, single boo
 		Kind       string            `json:"kind"`
 		Items      []resource.Object `json:"items"`
 	}{"v1", "List", append([]resource.Object{}, objects...)})
-}
-
-// writeTable aligns rows of cells.
-func writeTable(w io.Writer, rows [][]string) error {
-	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = printable(cell)
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
-	return table.Flush()
-}
-
-// printable keeps text that a game or a client wrote from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

@@ -53,9 +53,7 @@ An endpoint is HOST:PORT or udp://HOST:PORT for UDP, or an http or https URL. Th
 }
 
 func (a *app) ping(ctx context.Context, endpoints []string, options ping.Options, out *output) error {
-	var list struct {
-		Items []pingResult `json:"items"`
-	}
+	var list itemList[pingResult]
 	rows := [][]string{{"ENDPOINT", "LATENCY", "JITTER", "LOSS"}}
 	ranked := ping.Rank(ctx, endpoints, options)
 	for _, r := range ranked {

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -113,68 +111,4 @@ func (s selection) refs(a *app, args []string) ([]ref, error) {
 		err = errors.New("a name cannot be combined with --selector or --all-namespaces")
 	}
 	return refs, err
-}
-
-// fetch returns the objects that it could read, along with an error for the others.
-func (a *app) fetch(ctx context.Context, refs []ref, selector string) ([]resource.Object, error) {
-	if err := a.connect(); err != nil {
-		return nil, err
-	}
-	var objects []resource.Object
-	var errs []error
-	for _, r := range refs {
-		if r.name == "" {
-			listed, err := a.list(ctx, r.kind, r.namespace, selector)
-			if err != nil {
-				return nil, err
-			}
-			objects = append(objects, listed...)
-		} else if object, err := a.get(ctx, r); err == nil {
-			objects = append(objects, object)
-		} else if errs = append(errs, err); errors.Is(err, events.ErrNoAnswer) {
-			break
-		}
-	}
-	return objects, errors.Join(errs...)
-}
-
-// completeRefs completes the arguments that parseRefs reads.
-func (a *app) completeRefs(cmd *cobra.Command, args []string, partial string) ([]string, cobra.ShellCompDirective) {
-	kindName, _, slashed := strings.Cut(partial, "/")
-	prefix := kindName + "/"
-	if !slashed {
-		if len(args) == 0 {
-			return storedPlurals(), cobra.ShellCompDirectiveNoFileComp
-		}
-		kindName, prefix = args[0], ""
-	}
-	kind, err := storedKind(kindName)
-	if err != nil {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	return a.completeNames(kind, prefix)(cmd, args, partial)
-}
-
-func (a *app) completeNames(kind *resource.Kind, prefix string) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, partial string) ([]string, cobra.ShellCompDirective) {
-		if !cmd.Flags().Changed("request-timeout") {
-			a.timeout = 2 * time.Second
-		}
-		objects, _ := a.list(cmd.Context(), kind, a.namespace(), "") // A shell has no place to show the error.
-		var names []string
-		for _, object := range objects {
-			if name := prefix + object.GetName(); strings.HasPrefix(name, partial) && !slices.Contains(args, name) {
-				names = append(names, name)
-			}
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	}
-}
-
-func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, complete) // It fails only for a flag that does not exist.
-}
-
-func oneOf(choices ...string) cobra.CompletionFunc {
-	return cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -42,10 +41,7 @@ match, and it can be repeated. With -, the backup is read from standard input.`,
 }
 
 func (a *app) readBackup(path string) (*backup.Backup, error) {
-	if path == "-" {
-		return backup.Read(a.in)
-	}
-	file, err := os.Open(path)
+	file, err := a.open(path)
 	if err != nil {
 		return nil, err
 	}

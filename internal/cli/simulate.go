@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"time"
 
@@ -79,7 +78,7 @@ func (o *simulateOptions) run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	load, err := o.load(a.in)
+	load, err := o.load(a)
 	if err != nil {
 		return err
 	}
@@ -103,7 +102,7 @@ func (o *simulateOptions) run(ctx context.Context, a *app) error {
 		}
 	}
 	if o.output.structured() {
-		return o.output.write(a.out, map[string][]simulate.Result{"items": results})
+		return o.output.write(a.out, itemList[simulate.Result]{results})
 	}
 	return writeTable(a.out, simulationRows(results))
 }
@@ -141,26 +140,27 @@ func (o *simulateOptions) readManifests(a *app) error {
 	return nil
 }
 
-func (o *simulateOptions) load(stdin io.Reader) (load simulate.Load, err error) {
-	switch o.history {
-	case "":
-		o.shape.Start = time.Now().UTC().Truncate(24 * time.Hour)
-		if o.start != "" {
-			if o.shape.Start, err = time.Parse(time.RFC3339, o.start); err != nil {
-				return load, fmt.Errorf("--start %q is not a time such as 2030-06-01T00:00:00Z", o.start)
-			}
-		}
-		return o.shape.Generate()
-	case "-":
-		return simulate.ReadHistory(stdin, o.fleet, o.shape.MatchLength)
+func (o *simulateOptions) load(a *app) (load simulate.Load, err error) {
+	if o.history != "" {
+		return o.replay(a)
 	}
-	file, err := os.Open(o.history)
+	o.shape.Start = time.Now().UTC().Truncate(24 * time.Hour)
+	if o.start != "" {
+		if o.shape.Start, err = time.Parse(time.RFC3339, o.start); err != nil {
+			return load, fmt.Errorf("--start %q is not a time such as 2030-06-01T00:00:00Z", o.start)
+		}
+	}
+	return o.shape.Generate()
+}
+
+func (o *simulateOptions) replay(a *app) (load simulate.Load, err error) {
+	file, err := a.open(o.history)
 	if err != nil {
 		return load, err
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	if load, err = simulate.ReadHistory(file, o.fleet, o.shape.MatchLength); err != nil {
-		return load, fmt.Errorf("%s: %w", o.history, err)
+		return load, fmt.Errorf("--history %s: %w", o.history, err)
 	}
 	return load, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetbus/fleetbus/internal/fleetplan"
@@ -15,6 +16,52 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )
+
+// verdict is the result of a check.
+type verdict string
+
+const (
+	passed  verdict = "ok"
+	warned  verdict = "warn"
+	failed  verdict = "FAIL"
+	skipped verdict = "skip"
+)
+
+// finding is the outcome of one check.
+type finding struct {
+	Result verdict `json:"result"`
+	Check  string  `json:"check"`
+	Detail string  `json:"detail"`
+}
+
+// maxSourceLag is how many changes history may have left to copy before that is worth a warning.
+const maxSourceLag = 10_000
+
+func judgeStream(info *jetstream.StreamInfo) (result verdict, detail string) {
+	size := fmt.Sprintf("%s, %.1f MiB, %s", count(info.State.Msgs, "message"), float64(info.State.Bytes)/(1<<20), count(max(info.Config.Replicas, 1), "replica"))
+	if info.Cluster != nil && info.Config.Replicas > 1 {
+		if info.Cluster.Leader == "" {
+			return failed, "it has no leader; most NATS servers must be up"
+		}
+		if i := slices.IndexFunc(info.Cluster.Replicas, func(p *jetstream.PeerInfo) bool { return p.Offline || !p.Current }); i >= 0 {
+			return warned, fmt.Sprintf("the replica on %s is offline or behind; %s", info.Cluster.Replicas[i].Name, size)
+		}
+	}
+	if limit := info.Config.MaxBytes; limit > 0 && info.Config.Discard == jetstream.DiscardNew {
+		switch percent := 100 * float64(info.State.Bytes) / float64(limit); {
+		case percent >= 99:
+			return failed, "it is full and refuses writes; raise FLEETBUS_STORE_MAX_BYTES"
+		case percent >= 80:
+			return warned, fmt.Sprintf("it is %.0f%% full, and refuses writes when full; %s", percent, size)
+		}
+	}
+	for _, source := range info.Sources {
+		if source.Lag > maxSourceLag {
+			return warned, fmt.Sprintf("it is %d changes behind; %s", source.Lag, size)
+		}
+	}
+	return passed, size
+}
 
 // unclaimedAfter is how long a new server may wait for a host or a Kubernetes controller to take it.
 const unclaimedAfter = 30 * time.Second
@@ -27,7 +74,8 @@ func diagnose(objects []resource.Object, now time.Time) []finding {
 		kind := resource.Of(object)
 		totals[kind]++
 		name := inNamespace(kind.Name+"/"+object.GetName(), object.GetNamespace(), metav1.NamespaceDefault)
-		var result, detail string
+		var result verdict
+		var detail string
 		switch o := object.(type) {
 		case *agonesv1.Fleet:
 			result, detail = judgeFleet(o)
@@ -51,7 +99,7 @@ func diagnose(objects []resource.Object, now time.Time) []finding {
 	return append([]finding{{passed, "resources", summary}}, findings...)
 }
 
-func judgeFleet(fleet *agonesv1.Fleet) (result, detail string) {
+func judgeFleet(fleet *agonesv1.Fleet) (result verdict, detail string) {
 	status := fleet.Status
 	for _, c := range status.Conditions {
 		if c.Status != metav1.ConditionTrue || c.Type != fleetplan.ConditionReplicaFailure && c.Type != fleetplan.ConditionStalled {
@@ -68,7 +116,7 @@ func judgeFleet(fleet *agonesv1.Fleet) (result, detail string) {
 	return "", ""
 }
 
-func judgeAutoscaler(autoscaler *autoscalingv1.FleetAutoscaler) (result, detail string) {
+func judgeAutoscaler(autoscaler *autoscalingv1.FleetAutoscaler) (result verdict, detail string) {
 	status := autoscaler.Status
 	why := func(kind string, holds metav1.ConditionStatus) string {
 		for _, c := range status.Conditions {
