@@ -53,7 +53,7 @@ func TestTheFrozenBackupIsReadWhole(t *testing.T) {
 func TestEveryCutAndEveryChangedByteIsRefused(t *testing.T) {
 	file := frozen()
 	for i := range file {
-		if _, err := Read(bytes.NewReader(file[:i])); !errors.Is(err, ErrTruncated) && (i > 40 || !errors.Is(err, ErrForeign)) {
+		if _, err := Read(bytes.NewReader(file[:i])); !errors.Is(err, errTruncated) && (i > 40 || !errors.Is(err, errForeign)) {
 			t.Fatalf("cut at byte %d: %v", i, err)
 		}
 		changed := slices.Clone(file)
@@ -77,16 +77,16 @@ func TestARefusalNamesItsCause(t *testing.T) {
 		want  error
 		cause string
 	}{
-		{"", ErrForeign, "empty"},
-		{"apiVersion: agones.dev/v1\nkind: Fleet\n", ErrForeign, ""},
-		{strings.Repeat("\x00", 1<<20), ErrForeign, ""},
-		{`{"format":"fleetbus-backup","version":2,"created":5}` + "\nanything", ErrNewer, "format 2"},
-		{resealed(`"replicas":3`, `"replicas":3,"warp":9`), ErrNewer, `line 2: a newer fleetbus made it: json: unknown field "warp"`},
-		{resealed(`"GameServerSet"`, `"Lobby"`), ErrNewer, `"Lobby"`},
-		{strings.Replace(file, `"replicas":3`, `"replicas":4`, 1), ErrDamaged, "checksum"},
-		{strings.ReplaceAll(file, "\n", "\r\n"), ErrDamaged, "CRLF"},
-		{file + file, ErrDamaged, "follows"},
-		{file[:200] + strings.Repeat("x", maxLineBytes), ErrDamaged, "longer"},
+		{"", errForeign, "empty"},
+		{"apiVersion: agones.dev/v1\nkind: Fleet\n", errForeign, ""},
+		{strings.Repeat("\x00", 1<<20), errForeign, ""},
+		{`{"format":"fleetbus-backup","version":2,"created":5}` + "\nanything", errNewer, "format 2"},
+		{resealed(`"replicas":3`, `"replicas":3,"warp":9`), errNewer, `line 2: a newer fleetbus made it: json: unknown field "warp"`},
+		{resealed(`"GameServerSet"`, `"Lobby"`), errNewer, `"Lobby"`},
+		{strings.Replace(file, `"replicas":3`, `"replicas":4`, 1), errDamaged, "checksum"},
+		{strings.ReplaceAll(file, "\n", "\r\n"), errDamaged, "CRLF"},
+		{file + file, errDamaged, "follows"},
+		{file[:200] + strings.Repeat("x", maxLineBytes), errDamaged, "longer"},
 	} {
 		if _, err := Read(strings.NewReader(test.file)); !errors.Is(err, test.want) || !strings.Contains(err.Error(), test.cause) {
 			t.Errorf("%.60q: got %v, want %v and %q", test.file, err, test.want, test.cause)
@@ -105,7 +105,7 @@ func TestSaveReplacesOnlyABackupAndOnlyWhole(t *testing.T) {
 	if err := errors.Join(Save(path, &Backup{}), Save(path, b), os.WriteFile(other, []byte("kind: Fleet\n"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	if Save(path, &Backup{Objects: []resource.Object{unwritable{}}}) == nil || !errors.Is(Save(other, b), ErrForeign) || Save(dir, b) == nil {
+	if Save(path, &Backup{Objects: []resource.Object{unwritable{}}}) == nil || !errors.Is(Save(other, b), errForeign) || Save(dir, b) == nil {
 		t.Error("a save that must fail did not")
 	}
 	kept := must(Read(bytes.NewReader(must(os.ReadFile(path)))))
@@ -142,7 +142,7 @@ func TestAStartedServerIsSavedAsItWasDeclared(t *testing.T) {
 	started, number := declared.DeepCopy(), int32(7000)
 	started.Spec.Ports = must(ports.Assign(started.Spec.Ports, func(agonesv1.GameServerPort) (int32, error) { number++; return number, nil }))
 	started.UID, started.Status.State, started.Annotations[agonesv1.SDKMetadataPrefix+"map"] = "uid", "Allocated", "dust"
-	got := Declared(started).(*agonesv1.GameServer)
+	got := asDeclared(started).(*agonesv1.GameServer)
 	if got.Default(); !equality.Semantic.DeepEqual(got.ObjectMeta, declared.ObjectMeta) || !equality.Semantic.DeepEqual(got.Spec, declared.Spec) || got.Status.State != declared.Status.State {
 		t.Errorf("got  %+v\nwant %+v", got, declared)
 	}

@@ -53,7 +53,7 @@ func checkReplaceable(path string) error {
 		return err
 	}
 	defer file.Close()
-	if _, _, err := readHeader(bufio.NewReaderSize(file, maxHeaderBytes)); errors.Is(err, ErrForeign) {
+	if _, _, err := readHeader(bufio.NewReaderSize(file, maxHeaderBytes)); errors.Is(err, errForeign) {
 		return fmt.Errorf("%s is left alone: %w", path, err)
 	}
 	return nil

@@ -21,8 +21,8 @@ import (
 
 const (
 	formatName = "fleetbus-backup"
-	// Version is the newest format that is read, and the one that is written. Every older one must stay readable.
-	Version = 1
+	// formatVersion is the newest format that is read, and the one that is written. Every older one must stay readable.
+	formatVersion = 1
 
 	maxHeaderBytes = 4 << 10
 	maxLineBytes   = 16 << 20
@@ -30,10 +30,10 @@ const (
 
 // The reasons for which a file is refused.
 var (
-	ErrForeign   = errors.New("it is not a fleetbus backup")
-	ErrNewer     = errors.New("a newer fleetbus made it")
-	ErrTruncated = errors.New("it is cut short")
-	ErrDamaged   = errors.New("it is damaged")
+	errForeign   = errors.New("it is not a fleetbus backup")
+	errNewer     = errors.New("a newer fleetbus made it")
+	errTruncated = errors.New("it is cut short")
+	errDamaged   = errors.New("it is damaged")
 )
 
 // Backup is a file's content.
@@ -62,7 +62,7 @@ var trailerStart = []byte(`{"objects":`)
 func Write(w io.Writer, b *Backup) error {
 	buffered, sum := bufio.NewWriter(w), sha256.New()
 	lines := json.NewEncoder(io.MultiWriter(buffered, sum))
-	if err := lines.Encode(header{formatName, Version, b.Created.UTC().Truncate(time.Second), b.Program}); err != nil {
+	if err := lines.Encode(header{formatName, formatVersion, b.Created.UTC().Truncate(time.Second), b.Program}); err != nil {
 		return err
 	}
 	for _, object := range b.Objects {
@@ -99,17 +99,17 @@ func Read(r io.Reader) (*Backup, error) {
 	}
 	switch last, err := scanner.Bytes(), scanner.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return nil, fmt.Errorf("%w: line %d is longer than %d bytes", ErrDamaged, len(lines)+2, maxLineBytes)
+		return nil, fmt.Errorf("%w: line %d is longer than %d bytes", errDamaged, len(lines)+2, maxLineBytes)
 	case err != nil:
 		return nil, err
 	case !bytes.HasPrefix(last, trailerStart) || !bytes.HasSuffix(last, []byte("\n")):
-		return nil, fmt.Errorf("%w: its last line is not a whole checksum", ErrTruncated)
+		return nil, fmt.Errorf("%w: its last line is not a whole checksum", errTruncated)
 	case bytes.HasSuffix(last, []byte("\r\n")):
-		return nil, fmt.Errorf("%w: its line endings were changed to CRLF", ErrDamaged)
+		return nil, fmt.Errorf("%w: its line endings were changed to CRLF", errDamaged)
 	case !bytes.Equal(last, trailerLine(len(lines), sum.Sum(nil))):
-		return nil, fmt.Errorf("%w: its content does not match its checksum", ErrDamaged)
+		return nil, fmt.Errorf("%w: its content does not match its checksum", errDamaged)
 	case scanner.Scan() || scanner.Err() != nil:
-		return nil, fmt.Errorf("%w: something follows its checksum", ErrDamaged)
+		return nil, fmt.Errorf("%w: something follows its checksum", errDamaged)
 	}
 
 	b := &Backup{Created: head.Created, Program: head.Program}
@@ -132,15 +132,15 @@ func readHeader(in *bufio.Reader) (head header, line []byte, err error) {
 	_, scanErr := fmt.Sscanf(string(line), `{"format":"`+formatName+`","version":%d`, &head.Version)
 	switch {
 	case len(line) == 0:
-		return head, nil, fmt.Errorf("%w: it is empty", ErrForeign)
+		return head, nil, fmt.Errorf("%w: it is empty", errForeign)
 	case scanErr != nil:
-		return head, nil, ErrForeign
-	case head.Version > Version:
-		return head, nil, fmt.Errorf("%w: it has format %d, and this program reads up to %d", ErrNewer, head.Version, Version)
+		return head, nil, errForeign
+	case head.Version > formatVersion:
+		return head, nil, fmt.Errorf("%w: it has format %d, and this program reads up to %d", errNewer, head.Version, formatVersion)
 	case errors.Is(err, io.EOF):
-		return head, nil, ErrTruncated
+		return head, nil, errTruncated
 	case head.Version < 1 || json.Unmarshal(line, &head) != nil:
-		return head, nil, fmt.Errorf("%w: its first line cannot be read", ErrDamaged)
+		return head, nil, fmt.Errorf("%w: its first line cannot be read", errDamaged)
 	}
 	return head, line, nil
 }
@@ -160,17 +160,17 @@ func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
 func decode(line []byte) (resource.Object, error) {
 	var meta metav1.TypeMeta
 	if err := json.Unmarshal(line, &meta); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+		return nil, fmt.Errorf("%w: %w", errDamaged, err)
 	}
-	for _, kind := range Kinds() {
+	for _, kind := range kinds() {
 		if kind.GVK == meta.GroupVersionKind() {
 			object, strict := kind.New(), json.NewDecoder(bytes.NewReader(line))
 			strict.DisallowUnknownFields()
 			if err := strict.Decode(object); err != nil {
-				return nil, fmt.Errorf("%w: %w", ErrNewer, err)
+				return nil, fmt.Errorf("%w: %w", errNewer, err)
 			}
 			return object, nil
 		}
 	}
-	return nil, fmt.Errorf("%w: this program does not know %q of %q", ErrNewer, meta.Kind, meta.APIVersion)
+	return nil, fmt.Errorf("%w: this program does not know %q of %q", errNewer, meta.Kind, meta.APIVersion)
 }

@@ -21,7 +21,7 @@ type Step struct {
 // autoscaler names; either may be nil. No step deletes anything, touches a server that exists, or offers one
 // that may be in a match.
 func Plan(saved, live resource.Object, fleet *agonesv1.Fleet, overwrite bool) Step {
-	next, kind := Declared(saved), resource.Of(saved)
+	next, kind := asDeclared(saved), resource.Of(saved)
 	outcome := "created"
 	switch {
 	case live == nil:
@@ -29,7 +29,7 @@ func Plan(saved, live resource.Object, fleet *agonesv1.Fleet, overwrite bool) St
 		return Step{Outcome: "skipped: it is being deleted"}
 	case kind == resource.GameServer, kind == resource.GameServerSet:
 		return Step{Outcome: "kept"}
-	case equality.Semantic.DeepEqual(next, Declared(live)):
+	case equality.Semantic.DeepEqual(next, asDeclared(live)):
 		return Step{Outcome: "unchanged"}
 	case !overwrite:
 		return Step{Outcome: "kept, though it differs from the backup"}

@@ -62,21 +62,13 @@ type Payload interface {
 // Typed makes a handler that gets each event's data decoded. It passes over events of other kinds.
 func Typed[T Payload](handle func(ctx context.Context, d Delivery, data *T) error) Handler {
 	var kind Kind
-	switch any((*T)(nil)).(type) {
-	case *agonesv1.GameServer:
-		kind = KindGameServer
-	case *agonesv1.GameServerSet:
-		kind = KindGameServerSet
-	case *agonesv1.Fleet:
-		kind = KindFleet
-	case *autoscalingv1.FleetAutoscaler:
-		kind = KindFleetAutoscaler
-	case *multiclusterv1.GameServerAllocationPolicy:
-		kind = KindGameServerAllocationPolicy
+	switch data := any((*T)(nil)).(type) {
 	case *UnfilledNotice:
 		kind = KindAllocation
 	case *RejectedNotice:
 		kind = KindCommand
+	default:
+		kind, _ = kindOf(data) // Every other payload is a stored kind.
 	}
 	return func(ctx context.Context, d Delivery) error {
 		if d.Kind != kind {
