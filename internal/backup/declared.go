@@ -2,13 +2,11 @@ package backup
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fleetbus/fleetbus/internal/ports"
+	"github.com/fleetbus/fleetbus/internal/manifest"
 	"github.com/fleetbus/fleetbus/internal/resource"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
@@ -51,29 +49,5 @@ func declareServer(gs *agonesv1.GameServer) {
 	}
 	maps.DeleteFunc(gs.Labels, ofTheGame)
 	maps.DeleteFunc(gs.Annotations, ofTheGame)
-	gs.Spec.Ports = unnumber(gs.Spec.Ports)
-}
-
-// unnumber undoes ports.Assign. The halves of a TCPUDP port are joined, so that they get one number again.
-func unnumber(numbered []agonesv1.GameServerPort) []agonesv1.GameServerPort {
-	numbered = slices.Clone(numbered)
-	for i := 0; i < len(numbered); i++ {
-		whole := numbered[i]
-		if name, ok := strings.CutSuffix(whole.Name, "-tcp"); ok && whole.HostPort != 0 {
-			whole.Name, whole.Protocol = name, agonesv1.ProtocolTCPUDP
-			halves := ports.Expand([]agonesv1.GameServerPort{whole})
-			twin := slices.IndexFunc(numbered, func(port agonesv1.GameServerPort) bool { return equality.Semantic.DeepEqual(port, halves[1]) })
-			if twin > i && numbered[i].Protocol == halves[0].Protocol {
-				numbered[i] = whole
-				numbered = slices.Delete(numbered, twin, twin+1)
-			}
-		}
-		switch port := &numbered[i]; port.PortPolicy {
-		case agonesv1.Dynamic:
-			port.HostPort = 0
-		case agonesv1.Passthrough:
-			port.HostPort, port.ContainerPort = 0, 0
-		}
-	}
-	return numbered
+	gs.Spec.Ports = manifest.DeclaredPorts(gs.Spec.Ports)
 }

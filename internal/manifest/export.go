@@ -3,10 +3,12 @@ package manifest
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetbus/fleetbus/internal/ports"
 	"github.com/fleetbus/fleetbus/internal/resource"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
@@ -45,13 +47,35 @@ func cleanExport(object resource.Object) {
 	}
 
 	if gs, ok := object.(*agonesv1.GameServer); ok {
-		for i := range gs.Spec.Ports {
-			switch port := &gs.Spec.Ports[i]; port.PortPolicy {
-			case agonesv1.Dynamic:
-				port.HostPort = 0
-			case agonesv1.Passthrough:
-				port.HostPort, port.ContainerPort = 0, 0
-			}
+		if _, elsewhere := gs.DevAddress(); !elsewhere {
+			gs.Spec.Ports = DeclaredPorts(gs.Spec.Ports)
 		}
 	}
+}
+
+// DeclaredPorts undoes ports.Assign. The halves of a TCPUDP port are joined, so that they get one number again.
+func DeclaredPorts(assigned []agonesv1.GameServerPort) []agonesv1.GameServerPort {
+	declared := slices.Clone(assigned)
+	// The UDP halves are last, in the order of their TCP halves.
+	for before := len(declared); before > 0; {
+		last := len(declared) - 1
+		whole := declared[last]
+		whole.Name, whole.Protocol = strings.TrimSuffix(whole.Name, "-udp"), agonesv1.ProtocolTCPUDP
+		halves := ports.Expand([]agonesv1.GameServerPort{whole})
+		tcp := slices.IndexFunc(declared[:min(before, last)], func(port agonesv1.GameServerPort) bool { return reflect.DeepEqual(port, halves[0]) })
+		if tcp < 0 || whole.HostPort == 0 || !reflect.DeepEqual(declared[last], halves[1]) {
+			break
+		}
+		declared[tcp] = whole
+		declared, before = declared[:last], tcp
+	}
+	for i := range declared {
+		switch port := &declared[i]; port.PortPolicy {
+		case agonesv1.Dynamic:
+			port.HostPort = 0
+		case agonesv1.Passthrough:
+			port.HostPort, port.ContainerPort = 0, 0
+		}
+	}
+	return declared
 }

@@ -13,9 +13,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetbus/fleetbus/internal/ports"
+	"github.com/fleetbus/fleetbus/internal/resource"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
@@ -230,6 +233,30 @@ status: {state: Allocated, stateSince: "2026-01-02T03:04:05.000006Z", players: n
 	gs := docs[0].Object.(*agonesv1.GameServer)
 	if gs.Status.State != "" || gs.Finalizers != nil || gs.Spec.Ports[1].HostPort != 8080 || *gs.Spec.Template.Spec.Volumes[0].ConfigMap.DefaultMode != 0o644 {
 		t.Errorf("got %+v", gs)
+	}
+}
+
+func TestAnExportedTCPUDPPortKeepsOneNumber(t *testing.T) {
+	type port = agonesv1.GameServerPort
+	both := func(name string) port {
+		return port{Name: name, PortPolicy: agonesv1.Dynamic, Protocol: agonesv1.ProtocolTCPUDP, ContainerPort: 1}
+	}
+	fixed := func(name string, protocol corev1.Protocol) port {
+		return port{Name: name, PortPolicy: agonesv1.Static, Protocol: protocol, ContainerPort: 2, HostPort: 9}
+	}
+	for name, declared := range map[string][]port{
+		"alone":                            {both("game")},
+		"among others":                     {both("game"), fixed("admin", "TCP"), fixed("voice", agonesv1.ProtocolTCPUDP), both("chat")},
+		"after a pair that looks like one": {fixed("own-tcp", "TCP"), fixed("own-udp", "UDP"), both("game")},
+	} {
+		exported, number := resource.GameServer.New().(*agonesv1.GameServer), int32(7000)
+		exported.SetGroupVersionKind(resource.GameServer.GVK)
+		exported.UID = "abc"
+		exported.Spec.Ports = must(ports.Assign(declared, func(port) (int32, error) { number++; return number, nil }))
+		read := must(Parse("f", must(json.Marshal(exported))))[0].Object.(*agonesv1.GameServer)
+		if diff := cmp.Diff(declared, read.Spec.Ports); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
 	}
 }
 
