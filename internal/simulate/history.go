@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -28,6 +29,9 @@ type happening struct {
 // empty fleet name means the only one there. A match lasts as long as it did; where the
 // history does not show that, it lasts matchLength.
 func ReadHistory(r io.Reader, fleet string, matchLength time.Duration) (Load, error) {
+	if matchLength <= 0 {
+		return Load{}, errors.New("the match length must be above zero")
+	}
 	all, err := readHappenings(r)
 	if err != nil {
 		return Load{}, err

@@ -154,3 +154,10 @@ func TestChartIsWellFormedAndShowsFailures(t *testing.T) {
 		t.Errorf("want a failure bar in the first of two panels only: %+v", p)
 	}
 }
+
+func TestAHistoryNeedsMatchesThatTakeTime(t *testing.T) {
+	history := eventLine(1, 0, "gameserver.allocated", "arena", "a")
+	if _, err := ReadHistory(strings.NewReader(history), "", -sec); err == nil || !strings.Contains(err.Error(), "match length") {
+		t.Errorf("got %v", err)
+	}
+}
