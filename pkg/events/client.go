@@ -39,21 +39,27 @@ func (c *Client) Publish(ctx context.Context, cmd Command) error {
 	return c.conn.PublishMsg(msg)
 }
 
-// Do sends a command and returns the reply's JSON. It tries until ctx ends, or for 15 seconds if ctx has no deadline.
+// Do sends a command and returns the reply's JSON. It tries until ctx ends, or for 15 seconds if ctx has no deadline,
+// on top of an allocation's waitSeconds.
 // A command that may have arrived is sent again only if that is safe: it is a read, or it has an ID.
 func (c *Client) Do(ctx context.Context, cmd Command) (json.RawMessage, error) {
 	msg, err := cmd.message(ctx)
 	if err != nil {
 		return nil, err
 	}
+	waitEnds := time.Now().Add(cmd.wait())
 	if _, ok := ctx.Deadline(); !ok {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, defaultTimeout)
+		ctx, cancel = context.WithDeadline(ctx, waitEnds.Add(defaultTimeout))
 		defer cancel()
 	}
 	repeatable := cmd.ID != "" || cmd.Verb == VerbGet || cmd.Verb == VerbList
 	// Attempts grow longer, so that a slow reply is received in the end.
 	for patience, pause := firstAttempt, retryPause; ; pause = min(2*pause, maxRetryPause) {
+		// No attempt stops close to the end of a wait: a repeat that came just after it would begin another.
+		if left := time.Until(waitEnds); left < patience+firstAttempt {
+			patience = max(patience, left+firstAttempt)
+		}
 		reply, err := c.attempt(ctx, msg, repeatable, patience)
 		switch {
 		case err == nil:

@@ -40,6 +40,20 @@ func (c Command) Subject() string {
 	return wire.CommandPrefix + string(c.Kind) + "." + wire.Token(c.Namespace) + "." + wire.Token(c.Name) + "." + string(c.Verb)
 }
 
+// wait is how long the command asks to be held before its reply.
+func (c Command) wait() time.Duration {
+	if c.Kind != KindAllocation {
+		return 0
+	}
+	// The body is a GameServerAllocation, or only its spec.
+	var body struct {
+		WaitSeconds int32
+		Spec        struct{ WaitSeconds int32 }
+	}
+	_ = json.Unmarshal(c.Body, &body) // The allocator says what is wrong with it.
+	return time.Duration(max(body.WaitSeconds, body.Spec.WaitSeconds, 0)) * time.Second
+}
+
 func (c Command) message(ctx context.Context) (*nats.Msg, error) {
 	for _, part := range []string{string(c.Kind), c.Namespace, c.Name, string(c.Verb)} {
 		// An underscore would be read as a dot, and so name another object.

@@ -1,9 +1,12 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -18,9 +21,10 @@ type live struct {
 
 func openLive(ctx context.Context, conn *nats.Conn, subject string) (source, error) {
 	l := &live{conn: conn, reconnects: conn.Stats().Reconnects}
+	earlier := conn.LastError()
 	var err error
 	if l.sub, err = conn.SubscribeSync(subject); err == nil {
-		if err = conn.FlushWithContext(ctx); err != nil {
+		if err = cmp.Or(conn.FlushWithContext(ctx), denial(conn, subject, earlier)); err != nil {
 			l.close()
 		}
 	}
@@ -28,6 +32,15 @@ func openLive(ctx context.Context, conn *nats.Conn, subject string) (source, err
 		return nil, fmt.Errorf("subscribe to %s: %w", subject, err)
 	}
 	return l, nil
+}
+
+// denial finds NATS's objection to a subscription, which would otherwise just stay silent. It comes before a flush's answer.
+func denial(conn *nats.Conn, subject string, earlier error) error {
+	err := conn.LastError()
+	if errors.Is(err, nats.ErrPermissionViolation) && !errors.Is(err, earlier) && strings.Contains(err.Error(), "Subscription to "+strconv.Quote(subject)) {
+		return err
+	}
+	return nil
 }
 
 func (l *live) close() { _ = l.sub.Unsubscribe() }
