@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	operators "k8s.io/apimachinery/pkg/selection"
 
 	"github.com/fleetbus/fleetbus/internal/resource"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
@@ -126,7 +128,7 @@ func (o *allocateOptions) base(a *app) (*allocationv1.GameServerAllocation, erro
 		}
 		return request, nil
 	}
-	selector, err := metav1.ParseToLabelSelector(o.selector)
+	selector, err := parseSelector(o.selector)
 	if err != nil {
 		return nil, fmt.Errorf("--selector: %w", err)
 	}
@@ -136,6 +138,24 @@ func (o *allocateOptions) base(a *app) (*allocationv1.GameServerAllocation, erro
 	request := resource.Allocation.New().(*allocationv1.GameServerAllocation)
 	request.Namespace, request.Spec.Selectors = a.namespace(), []allocationv1.GameServerSelector{{LabelSelector: *selector}}
 	return request, nil
+}
+
+// parseSelector also takes KEY!=VALUE, which a LabelSelector can only say with NotIn.
+func parseSelector(text string) (*metav1.LabelSelector, error) {
+	requirements, err := labels.ParseToRequirements(text)
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range requirements {
+		if r.Operator() == operators.NotEquals {
+			notIn, err := labels.NewRequirement(r.Key(), operators.NotIn, r.ValuesUnsorted())
+			if err != nil {
+				return nil, err
+			}
+			requirements[i] = *notIn
+		}
+	}
+	return metav1.ParseToLabelSelector(labels.NewSelector().Add(requirements...).String())
 }
 
 func wholeSeconds(d time.Duration) int32 {

@@ -77,6 +77,9 @@ func (a *app) connect() error {
 	if faults := validation.IsDNS1123Label(a.namespace()); len(faults) > 0 {
 		return fmt.Errorf("%q is not a namespace: %s", a.namespace(), faults[0])
 	}
+	if a.timeout <= 0 {
+		return fmt.Errorf("--request-timeout is %s; it must be above 0", a.timeout)
+	}
 	cfg, err := a.busConfig()
 	if err != nil {
 		return err

@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
@@ -74,6 +77,43 @@ func TestAllocateReportsNoneAndCanWait(t *testing.T) {
 	waiting.await("^3$")
 }
 
+func TestAllocateTakesTheSelectorsThatGetTakes(t *testing.T) {
+	s := newInstallation(t)
+	s.startArena()
+	s.fails("", "allocate -l agones.dev/fleet!=arena", "there is no available GameServer")
+	s.ok("allocate arena -l mode!=ranked,!canary")
+}
+
+func TestAJSONPathRangeServesEveryObjectOfAWatch(t *testing.T) {
+	s := newInstallation(t)
+	s.startArena()
+	s.start("", "get gs --watch -o", "jsonpath={range .status.ports[*]}{.port},{end}").await("^7654,7654,$")
+}
+
+// silentTerminal is a standard input at which the user presses Ctrl-C and types nothing.
+type silentTerminal struct {
+	interrupt func()
+	closed    <-chan struct{}
+}
+
+func (s silentTerminal) Read([]byte) (int, error) {
+	s.interrupt()
+	<-s.closed
+	return 0, io.EOF
+}
+
+func TestCtrlCEndsTheWaitForStandardInput(t *testing.T) {
+	t.Parallel()
+	for _, line := range []string{"apply -f -", "restore -", "publish gs/a patch -", "simulate --history -"} {
+		ctx, interrupt := context.WithCancel(t.Context())
+		var code atomic.Int64
+		go func() {
+			code.Store(int64(run(ctx, strings.Fields(line), silentTerminal{interrupt, t.Context().Done()}, io.Discard, io.Discard)))
+		}()
+		fleettest.Await(t, "the exit code of "+line, code.Load, 130)
+	}
+}
+
 func TestWatchAndEventsFollowChanges(t *testing.T) {
 	s := newInstallation(t)
 	s.startArena()
@@ -131,8 +171,10 @@ func TestMistakesAreNamedWithoutABus(t *testing.T) {
 	matches(t, s.fails("", "check", "1 check failed"), `^FAIL +bus +nothing answers at nats://127.0.0.1`)
 	s.fails(strings.Replace(arena, "{name: arena}", "{name: arena, namespace: eu}", 1), "apply -f - -n us", `its namespace is "eu", but --namespace says "us"`)
 	s.fails("", "delete gs", "a name is empty", "")
+	s.fails("", "delete gs -l", "give names, --selector or --all", " ")
 	for line, cause := range map[string]string{
 		"get fleets":                        "nothing answers at nats://127.0.0.1",
+		"get fleets --request-timeout 0":    "--request-timeout is 0s",
 		"get pods":                          `unknown resource type "pods"`,
 		"get gsa":                           "allocations are answered, not stored",
 		"get gs -o xml":                     "the formats are json, yaml",

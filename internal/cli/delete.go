@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -88,7 +89,7 @@ func (o *deleteOptions) targets(a *app, args []string) ([]ref, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case refs[0].name == "" && o.selector == "" && !o.all:
+		case refs[0].name == "" && strings.TrimSpace(o.selector) == "" && !o.all:
 			return nil, errors.New("say which to delete: give names, --selector or --all")
 		case refs[0].name != "" && o.all:
 			return nil, errors.New("a name cannot be combined with --all")

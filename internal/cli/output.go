@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -17,9 +18,9 @@ import (
 
 // output is the flag -o. Its format is empty for the command's own form.
 type output struct {
-	format  string
-	allowed []string
-	path    *jsonpath.JSONPath
+	format   string
+	allowed  []string
+	template string
 }
 
 // addFlag allows json, yaml and jsonpath, and the given formats, which the command prints itself.
@@ -34,14 +35,21 @@ func (o *output) Type() string   { return "format" }
 
 func (o *output) Set(format string) error {
 	if template, ok := strings.CutPrefix(format, "jsonpath="); ok {
-		o.format, o.path = "jsonpath", jsonpath.New("-o").AllowMissingKeys(true)
-		return o.path.Parse(template)
+		o.format, o.template = "jsonpath", template
+		_, err := o.path()
+		return err
 	}
 	if !slices.Contains(o.allowed, format) {
 		return fmt.Errorf("the formats are %s", strings.Join(o.allowed, ", "))
 	}
 	o.format = format
 	return nil
+}
+
+// path parses the template anew for each value, since running a range uses up its parse tree.
+func (o *output) path() (*jsonpath.JSONPath, error) {
+	path := jsonpath.New("-o").AllowMissingKeys(true)
+	return path, path.Parse(o.template)
 }
 
 // structured reports whether the format is one that write prints.
@@ -63,10 +71,11 @@ func (o *output) write(w io.Writer, value any) error {
 	}
 	if o.format == "jsonpath" {
 		var tree any
-		if err := utiljson.Unmarshal(data, &tree); err != nil {
+		path, err := o.path()
+		if err := errors.Join(err, utiljson.Unmarshal(data, &tree)); err != nil {
 			return err
 		}
-		return o.path.Execute(w, tree)
+		return path.Execute(w, tree)
 	}
 	if data, err = yaml.JSONToYAML(data); err == nil {
 		_, err = w.Write(data)

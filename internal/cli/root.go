@@ -25,7 +25,7 @@ func Main(args []string) int {
 }
 
 func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {
-	a := &app{in: in, out: out, errOut: errOut}
+	a := &app{in: interruptible{ctx, in}, out: out, errOut: errOut}
 	defer a.close()
 	root := newRootCommand(a)
 	root.SetArgs(args)
