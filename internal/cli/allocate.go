@@ -3,17 +3,16 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"strings"
 	"time"
 
-	"github.com/nats-io/nuid"
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	operators "k8s.io/apimachinery/pkg/selection"
 
 	"github.com/fleetbus/fleetbus/internal/resource"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
@@ -129,16 +128,34 @@ func (o *allocateOptions) base(a *app) (*allocationv1.GameServerAllocation, erro
 		}
 		return request, nil
 	}
-	selector, err := metav1.ParseToLabelSelector(o.selector)
+	selector, err := parseSelector(o.selector)
 	if err != nil {
 		return nil, fmt.Errorf("--selector: %w", err)
 	}
 	if o.fleet != "" {
-		maps.Copy(selector.MatchLabels, map[string]string{agonesv1.FleetNameLabel: o.fleet})
+		selector.MatchLabels[agonesv1.FleetNameLabel] = o.fleet
 	}
 	request := resource.Allocation.New().(*allocationv1.GameServerAllocation)
 	request.Namespace, request.Spec.Selectors = a.namespace(), []allocationv1.GameServerSelector{{LabelSelector: *selector}}
 	return request, nil
+}
+
+// parseSelector also takes KEY!=VALUE, which a LabelSelector can only say with NotIn.
+func parseSelector(text string) (*metav1.LabelSelector, error) {
+	requirements, err := labels.ParseToRequirements(text)
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range requirements {
+		if r.Operator() == operators.NotEquals {
+			notIn, err := labels.NewRequirement(r.Key(), operators.NotIn, r.ValuesUnsorted())
+			if err != nil {
+				return nil, err
+			}
+			requirements[i] = *notIn
+		}
+	}
+	return metav1.ParseToLabelSelector(labels.NewSelector().Add(requirements...).String())
 }
 
 func wholeSeconds(d time.Duration) int32 {
@@ -160,23 +177,10 @@ func addPairs(into *map[string]string, flag string, pairs []string) error {
 }
 
 func (a *app) allocate(ctx context.Context, request *allocationv1.GameServerAllocation, dryRun bool) (*allocationv1.GameServerAllocation, error) {
-	body, err := json.Marshal(request.Spec)
-	if err != nil {
-		return nil, err
-	}
-	cmd := events.Command{Kind: events.KindAllocation, Namespace: request.Namespace, Verb: events.VerbCreate, Body: body, DryRun: dryRun}
-	// With an id a slow reply is asked for again, which would put a waiting request in the queue twice.
-	if request.Spec.WaitSeconds == 0 && !dryRun {
-		cmd.ID = nuid.Next()
-	}
+	cmd := events.Command{Kind: events.KindAllocation, Namespace: request.Namespace, Verb: events.VerbCreate, DryRun: dryRun}
+	wait := time.Duration(max(request.Spec.WaitSeconds, 0)) * time.Second
 	result := &allocationv1.GameServerAllocation{}
-	return result, a.request(ctx, time.Duration(max(request.Spec.WaitSeconds, 0))*time.Second, func(ctx context.Context) error {
-		reply, err := a.client.Do(ctx, cmd)
-		if err != nil {
-			return err
-		}
-		return json.Unmarshal(reply, result)
-	})
+	return result, a.doWaiting(ctx, wait, cmd, request.Spec, result)
 }
 
 // unfilled turns a result without a server into an error.

@@ -2,12 +2,11 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -19,9 +18,9 @@ import (
 
 // output is the flag -o. Its format is empty for the command's own form.
 type output struct {
-	format  string
-	allowed []string
-	path    *jsonpath.JSONPath
+	format   string
+	allowed  []string
+	template string
 }
 
 // addFlag allows json, yaml and jsonpath, and the given formats, which the command prints itself.
@@ -36,14 +35,21 @@ func (o *output) Type() string   { return "format" }
 
 func (o *output) Set(format string) error {
 	if template, ok := strings.CutPrefix(format, "jsonpath="); ok {
-		o.format, o.path = "jsonpath", jsonpath.New("-o").AllowMissingKeys(true)
-		return o.path.Parse(template)
+		o.format, o.template = "jsonpath", template
+		_, err := o.path()
+		return err
 	}
 	if !slices.Contains(o.allowed, format) {
 		return fmt.Errorf("the formats are %s", strings.Join(o.allowed, ", "))
 	}
 	o.format = format
 	return nil
+}
+
+// path parses the template anew for each value, since running a range uses up its parse tree.
+func (o *output) path() (*jsonpath.JSONPath, error) {
+	path := jsonpath.New("-o").AllowMissingKeys(true)
+	return path, path.Parse(o.template)
 }
 
 // structured reports whether the format is one that write prints.
@@ -65,10 +71,11 @@ func (o *output) write(w io.Writer, value any) error {
 	}
 	if o.format == "jsonpath" {
 		var tree any
-		if err := utiljson.Unmarshal(data, &tree); err != nil {
+		path, err := o.path()
+		if err := errors.Join(err, utiljson.Unmarshal(data, &tree)); err != nil {
 			return err
 		}
-		return o.path.Execute(w, tree)
+		return path.Execute(w, tree)
 	}
 	if data, err = yaml.JSONToYAML(data); err == nil {
 		_, err = w.Write(data)
@@ -87,6 +94,11 @@ func (o *output) writeNext(w io.Writer, value any) error {
 	return o.write(w, value)
 }
 
+// itemList is the structured form of a table that is not of resources.
+type itemList[T any] struct {
+	Items []T `json:"items"`
+}
+
 // writeObjects prints a List, or the object alone if one was asked for.
 func (o *output) writeObjects(w io.Writer, objects []resource.Object, single bool) error {
 	if single && len(objects) == 1 {
@@ -97,27 +109,4 @@ func (o *output) writeObjects(w io.Writer, objects []resource.Object, single boo
 		Kind       string            `json:"kind"`
 		Items      []resource.Object `json:"items"`
 	}{"v1", "List", append([]resource.Object{}, objects...)})
-}
-
-// writeTable aligns rows of cells.
-func writeTable(w io.Writer, rows [][]string) error {
-	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = printable(cell)
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
-	return table.Flush()
-}
-
-// printable keeps text that a game or a client wrote from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }
