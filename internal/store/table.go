@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fleetbus/fleetbus/internal/wire"
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
 
@@ -147,8 +145,8 @@ func (t *Table[T]) notify(change Change[T]) {
 }
 
 func (t *Table[T]) decode(msg message) (func(), error) {
-	var envelope wire.Envelope[T]
-	if err := json.Unmarshal(msg.data, &envelope); err != nil {
+	envelope, err := decodeEvent[T](msg.data)
+	if err != nil {
 		return nil, err
 	}
 	var none T
