@@ -8,6 +8,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -82,6 +83,13 @@ func apiWrites(c *cluster.Cluster) map[string]float64 {
 	return writes
 }
 
+// awaitQuiet returns once the API server has made no write for a second, so that no earlier work is measured.
+func awaitQuiet(c *cluster.Cluster) {
+	for before, after := map[string]float64(nil), apiWrites(c); !maps.Equal(before, after); before, after = after, apiWrites(c) {
+		time.Sleep(time.Second)
+	}
+}
+
 // BenchmarkServerLife counts writes from one server's creation, through Ready
 // and Allocated, to its removal. The kubelet's and scheduler's are included.
 func BenchmarkServerLife(b *testing.B) {
@@ -127,6 +135,7 @@ func BenchmarkAllocationWithMirror(b *testing.B) {
 		return c.Client.Create(ctx, gs)
 	})
 	c.AwaitServers("dev", "Ready", servers)
+	awaitQuiet(c)
 
 	var list agonesv1.GameServerList
 	c.Check(c.Client.List(ctx, &list, client.InNamespace(c.Namespace), client.Limit(1)))
@@ -171,6 +180,7 @@ func BenchmarkAllocationWithMirror(b *testing.B) {
 	c.Check(err)
 	all, err := c.Servers("dev", "")
 	c.Check(err)
+	awaitQuiet(c)
 	floor := perSecond(c, allocations, func(i int) error {
 		all[i].Labels["updated"] = "true"
 		return direct.Update(ctx, &all[i])

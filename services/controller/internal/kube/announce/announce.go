@@ -46,7 +46,7 @@ func Start(ctx context.Context, api *cluster.Client, cache *cluster.Cache, st *s
 		QPS: objectPerSecond, BurstSize: objectBurst,
 		SpamKeyFunc: func(e *corev1.Event) string { return string(e.InvolvedObject.UID) + e.Reason },
 	}))
-	broadcaster.StartRecordingToSink(sink)
+	broadcaster.StartRecordingToSink(yielding{sink, func() { _ = gauge.Wait(ctx, time.Now()) }})
 	a := &Announcer{
 		cache: cache, recorder: broadcaster.NewRecorder(api.Scheme(), corev1.EventSource{Component: "fleetbus-controller"}),
 		normal: rate.NewLimiter(perSecond, burst), warnings: rate.NewLimiter(perSecond, burst), rush: gauge,
@@ -65,6 +65,19 @@ func Start(ctx context.Context, api *cluster.Client, cache *cluster.Cache, st *s
 		return ofAutoscaler(after, reason)
 	})
 	return a, nil
+}
+
+// yielding holds back the Events that were queued before a rush.
+type yielding struct {
+	record.EventSink
+	wait func()
+}
+
+func (y yielding) Create(event *corev1.Event) (*corev1.Event, error) {
+	if event.Type == corev1.EventTypeNormal {
+		y.wait()
+	}
+	return y.EventSink.Create(event)
 }
 
 func follow[T store.Object](ctx context.Context, a *Announcer, table *store.Table[T], word func(before, after T, reason string) []Notice) {
