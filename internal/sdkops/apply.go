@@ -55,6 +55,10 @@ func changeState(gs *agonesv1.GameServer, op Op, now time.Time) bool {
 	case Allocate:
 		return lifecycle.Allocate(gs, now) == nil
 	case Ready:
+		// A repeat that an outage held up is older than the match, and must not free the server from it.
+		if before.State == agonesv1.GameServerStateAllocated && !op.RepeatedAt.IsZero() && lifecycle.Since(gs).After(op.RepeatedAt) {
+			return false
+		}
 		ended = lifecycle.Ready(gs, now)
 	case Reserve:
 		ended = lifecycle.Reserve(gs, op.Seconds, now)

@@ -2,7 +2,11 @@
 // The controller and the SDK server's local mode apply the same ones.
 package sdkops
 
-import "fmt"
+import (
+	"time"
+
+	"fmt"
+)
 
 // Kind says what an Op does. The values are part of the sidecar protocol.
 type Kind string
@@ -62,6 +66,8 @@ type Op struct {
 	Count    *int64    `json:"count,omitempty"`
 	Diff     int64     `json:"diff,omitempty"`
 	Values   *[]string `json:"values,omitempty"`
+	// RepeatedAt is when a game called Ready on a server that seemed Ready already.
+	RepeatedAt time.Time `json:"repeatedAt,omitzero"`
 }
 
 // Size is roughly the length of the operation in JSON.

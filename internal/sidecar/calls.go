@@ -93,6 +93,9 @@ func (c *Client) enqueue(next *call) (*call, error) {
 	if twin := q.twinOf(next); twin != nil {
 		return twin, nil
 	}
+	if next.op.Kind == sdkops.Ready && q.leavesReady(c.feed.Latest()) {
+		next.op.RepeatedAt = time.Now()
+	}
 	ending := next.op.Kind == sdkops.Shutdown || next.op.Kind == sdkops.Unhealthy
 	if !ending && (len(q.pending) >= maxQueuedCalls || q.bytes+next.op.Size() > maxQueuedBytes) {
 		return nil, errBacklog
@@ -102,6 +105,12 @@ func (c *Client) enqueue(next *call) (*call, error) {
 		c.running.Go(func() { c.send(next) })
 	}
 	return next, nil
+}
+
+// leavesReady reports whether the server is Ready, as far as is known, and no waiting call would change that.
+func (q *callQueue) leavesReady(last *agonesv1.GameServer) bool {
+	return last != nil && last.Status.State == agonesv1.GameServerStateReady &&
+		!slices.ContainsFunc(q.pending, func(waiting *call) bool { return waiting.op.Kind.ChangesState() })
 }
 
 // twinOf finds a waiting call that next merely repeats. A game that retries Ready through an outage means one

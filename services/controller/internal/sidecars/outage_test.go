@@ -154,6 +154,38 @@ func TestAGameThatRetriesReadyThroughAnOutageMeansOneReady(t *testing.T) {
 	r.wantState("a", agonesv1.GameServerStateAllocated)
 }
 
+func TestAReadyThatAnOutageHeldUpFreesOnlyAnEarlierMatch(t *testing.T) {
+	const match = "a matchmaker allocates"
+	for name, c := range map[string]struct {
+		steps []sdkops.Kind
+		want  agonesv1.GameServerState
+	}{
+		"a needless Ready leaves a later match alone": {[]sdkops.Kind{sdkops.Ready, match}, agonesv1.GameServerStateAllocated},
+		"Ready after a match frees the server":        {[]sdkops.Kind{match, sdkops.Ready}, agonesv1.GameServerStateReady},
+		"so does Ready after the game's own Allocate": {[]sdkops.Kind{sdkops.Allocate, sdkops.Ready}, agonesv1.GameServerStateReady},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			stop := r.replica()
+			r.create("a")
+			_, client := r.sidecar("a")
+			_, _, err := client.Do(fleettest.Context(t), sdkops.Op{Kind: sdkops.Ready})
+			r.must(err)
+			stop()
+			for _, step := range c.steps {
+				if step == match {
+					r.must(r.allocate("a", "m1"))
+				} else {
+					r.abandon(client, sdkops.Op{Kind: step})
+				}
+			}
+			r.replica()
+			r.must(client.Drain(fleettest.Context(t)))
+			r.wantState("a", c.want)
+		})
+	}
+}
+
 func TestCallsThatCannotBeStoredAreBounded(t *testing.T) {
 	r := newRig(t)
 	stop := r.replica()
