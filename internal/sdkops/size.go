@@ -12,12 +12,24 @@ const (
 	maxOpBytes = 256 << 10
 	// maxDataBytes bounds a server's labels, annotations, lists and players together.
 	maxDataBytes = 384 << 10
+	// An allocation may go further, or a server that its game has filled would fail every request that picks it.
+	// The record must still fit in one of the sidecar's messages.
+	maxAllocatedBytes = 448 << 10
 )
 
 // CheckGrowth refuses a change that has left a server's data too large, unless its SizeOfData was no smaller before.
 func CheckGrowth(gs *agonesv1.GameServer, before int) error {
-	if size := SizeOfData(gs); size > maxDataBytes && size > before {
-		return fmt.Errorf("a server's labels, annotations, lists and players may total %d bytes; this would make %d", maxDataBytes, size)
+	return checkSize(SizeOfData(gs), before, maxDataBytes)
+}
+
+// CheckAllocation is CheckGrowth for the change that an allocation makes.
+func CheckAllocation(before, after *agonesv1.GameServer) error {
+	return checkSize(SizeOfData(after), SizeOfData(before), maxAllocatedBytes)
+}
+
+func checkSize(size, before, limit int) error {
+	if size > limit && size > before {
+		return fmt.Errorf("a server's labels, annotations, lists and players may total %d bytes; this would make %d", limit, size)
 	}
 	return nil
 }

@@ -103,6 +103,27 @@ func TestSessionsShareAWriteAndCancelledOnesTakeNothing(t *testing.T) {
 	}
 }
 
+func TestAnAllocationLeavesAServerSmallEnoughForItsSidecar(t *testing.T) {
+	st := fleettest.NewBus(t).Env().Store
+	full := fleettest.ReadyServer("full")
+	full.Status.Lists = map[string]agonesv1.ListStatus{"saves": {Capacity: 1, Values: []string{strings.Repeat("x", 384<<10)}}}
+	fleettest.Create(t, st.GameServers, full)
+	d := newDecider(t, st, 100)
+	allocate := func(bytes int) error {
+		s := &spec{}
+		s.MetaPatch.Annotations = map[string]string{"match": strings.Repeat("x", bytes)}
+		_, err := d.Allocate(t.Context(), ns, s)
+		return err
+	}
+	state := func() agonesv1.GameServerState { return st.GameServers.Get(fleettest.Key("full")).Object.Status.State }
+	if err := allocate(100 << 10); !apierrors.IsRequestEntityTooLargeError(err) || state() != agonesv1.GameServerStateReady {
+		t.Errorf("a large request got %v and left the server %s", err, state())
+	}
+	if err := allocate(10 << 10); err != nil || state() != agonesv1.GameServerStateAllocated {
+		t.Errorf("a small request got %v and left the server %s", err, state())
+	}
+}
+
 func TestNoneAvailableWaitsForWritesInFlight(t *testing.T) {
 	for name, want := range map[string]allocationv1.GameServerAllocationState{"stored": "UnAllocated", "void": "Allocated"} {
 		t.Run("the write is "+name, func(t *testing.T) {

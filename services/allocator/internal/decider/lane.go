@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/fleetbus/fleetbus/internal/sdkops"
 	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/services/allocator/internal/choose"
@@ -123,6 +124,11 @@ func (d *Decider) writeNext(l *lane) (more bool) {
 
 // write returns errAgain, with the view brought up to date, if another write came first.
 func (d *Decider) write(l *lane, batch []*request) (*store.GameServer, []*result, error) {
+	if slices.ContainsFunc(batch, (*request).addsData) {
+		if err := sdkops.CheckAllocation(l.stored.Object, batch[len(batch)-1].next); err != nil {
+			return nil, nil, apierrors.NewRequestEntityTooLargeError(err.Error())
+		}
+	}
 	results := make([]*result, len(batch))
 	var receipts []*store.Receipt
 	for i, r := range batch {
@@ -148,6 +154,10 @@ func (d *Decider) write(l *lane, batch []*request) (*store.GameServer, []*result
 		time.Sleep(rivalInFlight)
 	}
 	return nil, nil, errAgain
+}
+
+func (r *request) addsData() bool {
+	return len(r.spec.MetaPatch.Labels)+len(r.spec.MetaPatch.Annotations)+len(r.spec.Lists) > 0
 }
 
 // release puts a server back in the index as the view has it, and has the requests whose reservations are void choose
