@@ -19,11 +19,12 @@ stamp() {
 
 sha256() { if command -v sha256sum >/dev/null; then sha256sum "$@"; else shasum -a 256 "$@"; fi; }
 
-# last_release prints the newest release tag before the code in the work tree, or nothing.
+# last_release prints the newest release before the code in the work tree, or nothing if the clone has none.
 last_release() {
   local from=HEAD
   git diff --quiet HEAD -- && from=HEAD^
-  git describe --tags --abbrev=0 --match 'v[0-9]*' --exclude 'v*-*' "$from" 2>/dev/null || true
+  git describe --tags --abbrev=0 --match 'v[0-9]*' --exclude 'v*-*' "$from" 2>/dev/null ||
+    git rev-parse --quiet --verify --short=12 "$UNTAGGED_RELEASE^{commit}" 2>/dev/null || true
 }
 
 # shellcheck source=versions.env
