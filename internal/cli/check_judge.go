@@ -13,6 +13,7 @@ import (
 	"github.com/fleetbus/fleetbus/internal/fleetplan"
 	"github.com/fleetbus/fleetbus/internal/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/resource"
+	"github.com/fleetbus/fleetbus/internal/wire"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )
@@ -130,7 +131,7 @@ func judgeAutoscaler(autoscaler *autoscalingv1.FleetAutoscaler) (result verdict,
 	case len(status.Conditions) == 0 && !status.AbleToScale:
 		return warned, "it has not been evaluated yet"
 	case !status.AbleToScale:
-		return failed, cmp.Or(why("AbleToScale", metav1.ConditionFalse), "it cannot scale its fleet")
+		return failed, cmp.Or(why(wire.AbleToScale, metav1.ConditionFalse), "it cannot scale its fleet")
 	}
 	if buffer := autoscaler.Spec.Policy.Buffer; status.ScalingLimited && buffer != nil && status.DesiredReplicas >= buffer.MaxReplicas {
 		return warned, fmt.Sprintf("it has reached maxReplicas (%d)", buffer.MaxReplicas)

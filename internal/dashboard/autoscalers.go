@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetbus/fleetbus/internal/wire"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )
 
@@ -26,7 +27,7 @@ func briefOf(fas *autoscalingv1.FleetAutoscaler) *autoscalerBrief {
 		brief.Policy = fmt.Sprintf("Buffer of %s, up to %d", buffer.BufferSize.String(), buffer.MaxReplicas)
 	}
 	unable := slices.IndexFunc(fas.Status.Conditions, func(c metav1.Condition) bool {
-		return c.Type == "AbleToScale" && c.Status == metav1.ConditionFalse
+		return c.Type == wire.AbleToScale && c.Status == metav1.ConditionFalse
 	})
 	if unable >= 0 {
 		c := conditionOf(fas.Status.Conditions[unable])

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetbus/fleetbus/internal/wire"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
@@ -38,7 +39,7 @@ func lineOf(e events.Event, row *serverRow) (line feedLine, shown bool) {
 		return line, false
 	case e.Type == events.Deleted && row != nil && row.State == string(agonesv1.GameServerStateShutdown):
 		return line, false
-	case e.Type == events.Status && (e.Reason == "" || e.Reason == "AutoScalingFleet"): // The fleet's scaled event says that.
+	case e.Type == events.Status && (e.Reason == "" || e.Reason == wire.ReasonResized): // The fleet's scaled event says that.
 		return line, false
 	case e.Type == events.Updated && (e.Kind == events.KindGameServerSet || row != nil && e.Reason == ""):
 		return line, false

@@ -80,6 +80,33 @@ func (s *Store) Receipt(ctx context.Context, key string) (*Receipt, error) {
 	return receipt, nil
 }
 
+// Once runs a request at most one time for a key, and gives each repeat the first result. If run makes a write, it should
+// pass the receipt to WithReceipts. Otherwise the receipt is stored afterwards.
+func (s *Store) Once(ctx context.Context, key string, run func(*Receipt) (json.RawMessage, error)) (json.RawMessage, error) {
+	if earlier, err := s.Receipt(ctx, key); err != nil {
+		return nil, err
+	} else if earlier != nil {
+		return earlier.Result, nil
+	}
+	receipt := &Receipt{Key: key}
+	result, err := run(receipt)
+	if err == nil {
+		receipt.Result = result
+		err = s.PutReceipt(ctx, receipt)
+	}
+	if err == nil {
+		return result, nil
+	}
+	if repeat, ok := errors.AsType[*RepeatError](err); ok {
+		return repeat.Receipt.Result, nil
+	}
+	// A twin on another replica may be why this one failed.
+	if earlier, _ := s.Receipt(ctx, key); earlier != nil {
+		return earlier.Result, nil
+	}
+	return nil, err
+}
+
 // PutReceipt stores a receipt alone, for a request that changed nothing in the store. It does nothing for one that a
 // write has stored, and returns a *RepeatError if another has its key.
 func (s *Store) PutReceipt(ctx context.Context, receipt *Receipt) error {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
@@ -48,21 +47,9 @@ func Handler(st *store.Store, index *fleets.Index) bus.Handler {
 		}
 
 		// A late repeat must not bring back a demand that its source has since replaced.
-		receipt := &store.Receipt{Key: req.Subject() + " " + req.ID}
-		earlier, err := st.Receipt(ctx, receipt.Key)
-		if err != nil {
-			return nil, err
-		} else if earlier != nil {
-			return earlier.Result, nil
-		}
-		if receipt.Result, err = record(ctx, st, index, req, body); err != nil {
-			return nil, err
-		}
-		err = st.PutReceipt(ctx, receipt)
-		if repeat, ok := errors.AsType[*store.RepeatError](err); ok {
-			return repeat.Receipt.Result, nil
-		}
-		return receipt.Result, err
+		return st.Once(ctx, req.Subject()+" "+req.ID, func(*store.Receipt) (json.RawMessage, error) {
+			return record(ctx, st, index, req, body)
+		})
 	}
 }
 

@@ -10,12 +10,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetbus/fleetbus/internal/scaling"
+	"github.com/fleetbus/fleetbus/internal/wire"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )
 
 // The condition types.
 const (
-	ableToScale    = "AbleToScale"
+	ableToScale    = wire.AbleToScale
 	scaled         = "Scaled"
 	scalingLimited = "ScalingLimited"
 	idle           = "Idle"
@@ -25,8 +26,8 @@ const (
 // Agones's Event reasons. A status write that has one becomes a Kubernetes Event, whose
 // message is that of the condition with the same reason.
 const (
-	reasonResized      = "AutoScalingFleet"
-	reasonChain        = "ChainPolicy"
+	reasonResized      = wire.ReasonResized
+	reasonChain        = wire.ReasonChain
 	reasonLimited      = "ScalingLimited"
 	reasonNoFleet      = "FailedGetFleet"
 	reasonPolicyFailed = "FleetAutoscaler"

@@ -4,7 +4,6 @@ package commands
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -149,34 +148,10 @@ func route(req *bus.Request) (*command, verb, error) {
 // once carries out a command with an id at most one time. Its receipt is stored with its write, and also when there
 // was nothing to write: a ready that found the server Ready must not free it when it is repeated after an allocation.
 func (h *handler) once(ctx context.Context, cmd *command, run verb) (json.RawMessage, error) {
-	st, receipt := h.env.Store, &store.Receipt{Key: cmd.Subject() + " " + cmd.ID}
-	earlier := func() (json.RawMessage, error) {
-		stored, err := st.Receipt(ctx, receipt.Key)
-		if stored == nil {
-			return nil, err
-		}
-		return stored.Result, nil
-	}
-	if reply, err := earlier(); reply != nil || err != nil {
-		return reply, err
-	}
-	cmd.terms.Receipt = receipt
-	reply, err := marshal(run(h, ctx, cmd))
-	if err == nil {
-		receipt.Result = reply
-		err = st.PutReceipt(ctx, receipt)
-	}
-	if repeat := (*store.RepeatError)(nil); errors.As(err, &repeat) {
-		return repeat.Receipt.Result, nil
-	}
-	if err != nil {
-		// A twin on another replica may be why this one failed.
-		if reply, _ := earlier(); reply != nil {
-			return reply, nil
-		}
-		return nil, err
-	}
-	return reply, nil
+	return h.env.Store.Once(ctx, cmd.Subject()+" "+cmd.ID, func(receipt *store.Receipt) (json.RawMessage, error) {
+		cmd.terms.Receipt = receipt
+		return marshal(run(h, ctx, cmd))
+	})
 }
 
 func marshal(obj resource.Object, err error) (json.RawMessage, error) {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fleetbus/fleetbus/internal/resource"
+	"github.com/fleetbus/fleetbus/internal/wire"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
@@ -124,7 +125,7 @@ func ofSet(before, after *agonesv1.GameServerSet) []Notice {
 func ofAutoscaler(fas *autoscalingv1.FleetAutoscaler, reason string) []Notice {
 	for _, condition := range fas.Status.Conditions {
 		if reason != "" && condition.Reason == reason {
-			return []Notice{About(fas, reason != "AutoScalingFleet" && reason != "ChainPolicy", reason, condition.Message)}
+			return []Notice{About(fas, reason != wire.ReasonResized && reason != wire.ReasonChain, reason, condition.Message)}
 		}
 	}
 	return nil

@@ -22,8 +22,8 @@ const (
 	Written = "fleetbus.dev/mirror"
 )
 
-// Private lists the annotations that stay on their own side.
-var Private = []string{RecordUID, ResourceUID, Written, corev1.LastAppliedConfigAnnotation}
+// private lists the annotations that stay on their own side.
+var private = []string{RecordUID, ResourceUID, Written, corev1.LastAppliedConfigAnnotation}
 
 // UIDOf returns the UID that a resource's record has.
 func UIDOf(resource metav1.Object) types.UID {
@@ -80,7 +80,7 @@ func ResourceMeta(record metav1.Object) metav1.ObjectMeta {
 func Annotations(from metav1.Object, other map[string]string) map[string]string {
 	out := map[string]string{}
 	maps.Copy(out, from.GetAnnotations())
-	for _, key := range Private {
+	for _, key := range private {
 		delete(out, key)
 		if value, ok := other[key]; ok {
 			out[key] = value

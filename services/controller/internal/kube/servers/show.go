@@ -43,6 +43,9 @@ func (r *Runtime) mirrorPass(ctx context.Context, key store.Key) (_ time.Duratio
 	}
 	m := r.lock(key)
 	defer m.Unlock()
+	if r.Store.GameServers.Get(key) == nil {
+		r.pods.Add(key, "") // Only that pass drops a memory, and its last one may have run before this one was made.
+	}
 	// A resource that is being deleted keeps what its user saw, which acceptDeletion goes by.
 	if resource = m.newest(resource); resource.DeletionTimestamp != nil || m.resourceDeleted {
 		return 0, nil
