@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"net"
@@ -9,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetbus/fleetbus/internal/dashboard"
-	"github.com/fleetbus/fleetbus/internal/service"
 )
 
 func newDashboardCommand(a *app) *cobra.Command {
@@ -44,19 +42,4 @@ The page has no login: whoever can reach its address sees all that it shows.`,
 	cmd.Flags().StringVar(&address, "address", loopback(dashboard.DefaultPort), "where to listen")
 	cmd.Flags().StringSliceVar(&hosts, "allow-host", nil, "a DNS name by which browsers reach the page; localhost and IP addresses always work")
 	return cmd
-}
-
-// openDashboard adds the dashboard to dev's services.
-func (m *machine) openDashboard(port int) error {
-	listener, err := listen("--dashboard-port", port)
-	if err != nil {
-		return err
-	}
-	m.cleanups = append(m.cleanups, func() { _ = listener.Close() })
-	m.endpoints = append([][]string{{"Dashboard", "http://" + listener.Addr().String()}}, m.endpoints...)
-	m.services = append(m.services, devService{"dashboard", func(ctx context.Context, env *service.Env) error {
-		env.Starting("the dashboard")()
-		return dashboard.Serve(ctx, listener, dashboard.Options{Conn: env.Conn, Log: env.Log})
-	}})
-	return nil
 }

@@ -4,7 +4,6 @@ package frontend
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"log/slog"
 	"net"
 	"net/http"
@@ -124,93 +123,3 @@ func (s *Server) webServer(rest http.Handler, mixed *grpc.Server) *http.Server {
 type grpcAllowed struct{}
 
 func isGRPC(contentType string) bool { return strings.HasPrefix(contentType, "application/grpc") }
-
-// router hands each connection to gRPC's own transport, which is several times faster, or else to net/http.
-type router struct {
-	tls        *tls.Config
-	log        *slog.Logger
-	grpc, web  *handoff
-	complaints rate.Sometimes
-}
-
-func (r *router) accept(ctx context.Context, port Port) {
-	for {
-		conn, err := port.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil { // Such as no free file descriptors, which passes.
-			r.complaints.Do(func() { r.log.Warn("cannot accept a connection", "error", err) })
-			time.Sleep(acceptPause)
-			continue
-		}
-		go func() {
-			abandon := context.AfterFunc(ctx, func() { _ = conn.Close() })
-			routed, to, err := r.route(conn, port)
-			if !abandon() || err != nil || !to.give(routed) {
-				_ = conn.Close()
-			}
-		}()
-	}
-}
-
-func (r *router) route(conn net.Conn, port Port) (*routedConn, *handoff, error) {
-	_ = conn.SetDeadline(time.Now().Add(handshakeTimeout))
-	if r.tls != nil {
-		secure := tls.Server(conn, r.tls)
-		if err := secure.Handshake(); err != nil {
-			// A load balancer's probe connects and leaves without a word.
-			if secure.ConnectionState().Version != 0 {
-				r.complaints.Do(func() { r.log.Warn("refused a TLS client", "client", conn.RemoteAddr().String(), "error", err) })
-			} else if header, ok := errors.AsType[tls.RecordHeaderError](err); ok && header.Conn != nil {
-				_, _ = conn.Write([]byte("HTTP/1.0 400 Bad Request\r\n\r\nThis allocator expects HTTPS.\n"))
-			}
-			return nil, nil, err
-		}
-		conn = secure
-	}
-	routed, onlyGRPC := &routedConn{Conn: conn, in: conn, port: port}, !port.REST
-	if port.GRPC && port.REST {
-		var err error
-		if routed.in, onlyGRPC, err = sniff(conn); err != nil {
-			return nil, nil, err
-		}
-	}
-	if onlyGRPC {
-		return routed, r.grpc, conn.SetDeadline(time.Time{})
-	}
-	return routed, r.web, conn.SetDeadline(time.Time{})
-}
-
-// handoff is a listener whose connections are accepted elsewhere.
-type handoff struct {
-	conns  chan net.Conn
-	closed chan struct{}
-	once   sync.Once
-}
-
-func newHandoff() *handoff { return &handoff{conns: make(chan net.Conn), closed: make(chan struct{})} }
-
-func (h *handoff) give(conn net.Conn) bool {
-	select {
-	case h.conns <- conn:
-		return true
-	case <-h.closed:
-		return false
-	}
-}
-
-func (h *handoff) Accept() (net.Conn, error) {
-	select {
-	case conn := <-h.conns:
-		return conn, nil
-	case <-h.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (h *handoff) Close() error {
-	h.once.Do(func() { close(h.closed) })
-	return nil
-}
-
-func (*handoff) Addr() net.Addr { return &net.TCPAddr{} }
