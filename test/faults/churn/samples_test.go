@@ -34,7 +34,8 @@ type measure struct {
 }
 
 var (
-	heap          = measure{"heap goal MiB", 1}
+	// An idle service's goal moves back and forth by 1.5 MiB, from one collection to the next.
+	heap          = measure{"heap goal MiB", 2}
 	resident      = measure{"resident MiB", 4}
 	goroutines    = measure{"goroutines", 8}
 	files         = measure{"open files", 8}
