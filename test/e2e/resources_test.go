@@ -135,31 +135,31 @@ func created(writes []watch.Event) (n int) {
 }
 
 // holdMirror makes the API server refuse the controller's updates of the namespace's servers, so that they lag.
+// It names a webhook that does not exist, since Kubernetes 1.29 has no admission policies.
 func holdMirror(c *cluster.Cluster, anyServer string) (release func()) {
 	c.T.Helper()
 	const controller = "system:serviceaccount:" + cluster.System + ":agones-controller"
 	c.Apply(fmt.Sprintf(`
 apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
+kind: ValidatingWebhookConfiguration
 metadata: {name: %[1]s}
-spec:
-  matchConstraints:
+webhooks:
+  - name: held.test.fleetbus.dev
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
-    resourceRules: [{apiGroups: [agones.dev], apiVersions: [v1], resources: [gameservers], operations: [UPDATE]}]
-  validations: [{expression: 'request.userInfo.username != %[2]q', message: held by a test}]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: %[1]s}
-spec: {policyName: %[1]s, validationActions: [Deny]}
+    rules: [{apiGroups: [agones.dev], apiVersions: [v1], resources: [gameservers], operations: [UPDATE]}]
+    matchConditions: [{name: controller, expression: 'request.userInfo.username == %[2]q'}]
+    clientConfig: {service: {namespace: %[1]s, name: absent}}
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
 `, c.Namespace, controller))
 	release = func() {
-		c.Kubectl("delete", "validatingadmissionpolicybinding,validatingadmissionpolicy", c.Namespace, "--ignore-not-found")
+		c.Kubectl("delete", "validatingwebhookconfiguration", c.Namespace, "--ignore-not-found")
 	}
 	c.T.Cleanup(release)
-	c.Eventually("the policy to hold", func() error {
+	c.Eventually("the webhook to hold", func() error {
 		_, err := c.TryKubectl("", "label", "gameserver", anyServer, "probe=1", "--dry-run=server", "--as", controller)
-		return expect(err != nil && strings.Contains(err.Error(), "held by a test"), err)
+		return expect(err != nil && strings.Contains(err.Error(), "held.test.fleetbus.dev"), err)
 	})
 	return release
 }
