@@ -9,7 +9,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -136,33 +135,6 @@ func (r *Registry) Scale(ctx context.Context, key store.Key, replicas int32, req
 		fleet, _ := record.(*agonesv1.Fleet)
 		return fleet, err
 	}
-}
-
-// Delete deletes in the background, as kubectl does.
-func (r *Registry) Delete(ctx context.Context, kind *resource.Kind, key store.Key, req registry.Request) (resource.Object, error) {
-	if kind == resource.GameServer {
-		return r.Stored.Delete(ctx, kind, key, req)
-	}
-	live, err := r.find(ctx, kind, key, req)
-	if err != nil {
-		return nil, err
-	}
-	record, err := r.Stored.Get(ctx, kind, key)
-	if apierrors.IsNotFound(err) {
-		record, err = asRecord(live), nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	if err := r.writer(req).Delete(ctx, live, client.Preconditions{UID: new(live.GetUID())}); err != nil {
-		return nil, unavailable(err)
-	}
-	record = record.DeepCopyObject().(resource.Object)
-	record.SetDeletionTimestamp(new(metav1.Now()))
-	if req.DryRun {
-		return record, nil
-	}
-	return record, unavailable(r.Specs.Pull(ctx, kind, key))
 }
 
 // find returns a resource, once its record has met the request's conditions.
