@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// maxBatch bounds one pass's writes of each sort, so that status stays fresh and a new size counts soon.
-	maxBatch = 256
+	// A batch bounds one pass's writes of each sort, so that status stays fresh and a new size counts soon. Each pass
+	// looks at every server, so a large set takes a share of itself: a fixed batch would make its growth quadratic.
+	smallestBatch, largestBatch, batchesPerSet = 256, 4096, 16
 	// maxStarting bounds a set's servers that are not yet Ready, so that a mistyped size cannot flood the runtime.
 	maxStarting = 5000
 )
@@ -43,6 +44,8 @@ func (p SetPlan) Empty() bool {
 	return p.Create+len(p.Shutdown)+len(p.Retire)+len(p.Overflow) == 0
 }
 
+func (s Set) batch() int { return min(max(len(s.Servers)/batchesPerSet, smallestBatch), largestBatch) }
+
 // Plan brings the set's servers to its size. It never removes one that is Allocated or Reserved.
 func (s Set) Plan(now time.Time) SetPlan {
 	var plan SetPlan
@@ -70,20 +73,20 @@ func (s Set) Plan(now time.Time) SetPlan {
 	}
 
 	missing := int(s.Set.Spec.Replicas) - live
-	if wanted := min(missing-s.Held, maxStarting-starting, maxBatch); wanted > 0 {
+	if wanted := min(missing-s.Held, maxStarting-starting, s.batch()); wanted > 0 {
 		plan.Create, plan.Wait = s.Backoff.Allow(wanted, starting, now)
 	}
 	// A server in Error shows its cause until a replacement takes its place.
 	if surplus := len(errored) - max(missing-plan.Create, 0); surplus > 0 {
 		plan.Retire = append(plan.Retire, errored[:surplus]...)
 	}
-	plan.Retire = plan.Retire[:min(len(plan.Retire), maxBatch)]
+	plan.Retire = plan.Retire[:min(len(plan.Retire), s.batch())]
 	if missing < 0 && len(idle) > 0 {
 		idle = s.order(idle)
 		if s.Rolling {
 			slices.SortStableFunc(idle, notReadyFirst)
 		}
-		plan.Shutdown = idle[:min(-missing, len(idle), maxBatch)]
+		plan.Shutdown = idle[:min(-missing, len(idle), s.batch())]
 	}
 	plan.Overflow = s.overflow(allocated)
 	return plan
@@ -105,7 +108,7 @@ func (s Set) overflow(allocated []*agonesv1.GameServer) []*agonesv1.GameServer {
 	if excess <= 0 {
 		return nil
 	}
-	return s.order(unmarked)[:min(excess, maxBatch)]
+	return s.order(unmarked)[:min(excess, s.batch())]
 }
 
 func contains(have, want map[string]string) bool {
