@@ -3,9 +3,8 @@
 package sdkops
 
 import (
-	"time"
-
 	"fmt"
+	"time"
 )
 
 // Kind says what an Op does. The values are part of the sidecar protocol.

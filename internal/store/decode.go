@@ -11,7 +11,7 @@ import (
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // decodeEvent uses the package that is encoding/json/v2 from Go 1.27 on. Every replica of every service decodes every
-// event, and this takes two fifths of the time.
+// event, and it does that in two fifths of encoding/json's time.
 func decodeEvent[T Object](data []byte) (envelope wire.Envelope[T], err error) {
 	err = json.Unmarshal(data, &envelope, lenient)
 	return envelope, err

@@ -14,20 +14,17 @@ import (
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )
 
-// The condition types.
+// The condition types, beside wire.AbleToScale.
 const (
-	ableToScale    = wire.AbleToScale
 	scaled         = "Scaled"
 	scalingLimited = "ScalingLimited"
 	idle           = "Idle"
 	contested      = "Contested"
 )
 
-// Agones's Event reasons. A status write that has one becomes a Kubernetes Event, whose
-// message is that of the condition with the same reason.
+// Agones's Event reasons, beside those in wire. A status write that has one becomes a Kubernetes
+// Event, whose message is that of the condition with the same reason.
 const (
-	reasonResized      = wire.ReasonResized
-	reasonChain        = wire.ReasonChain
 	reasonLimited      = "ScalingLimited"
 	reasonNoFleet      = "FailedGetFleet"
 	reasonPolicyFailed = "FleetAutoscaler"
@@ -111,7 +108,7 @@ func statusWrites(old autoscalingv1.FleetAutoscalerStatus, generation int64, o o
 
 func isEvent(reason string) bool {
 	switch reason {
-	case reasonResized, reasonChain, reasonLimited, reasonNoFleet, reasonPolicyFailed, reasonResizeFailed:
+	case wire.ReasonResized, wire.ReasonChain, reasonLimited, reasonNoFleet, reasonPolicyFailed, reasonResizeFailed:
 		return true
 	}
 	return false
@@ -127,7 +124,7 @@ func (o outcome) conditions() []metav1.Condition {
 		conditions = append(conditions, condition(kind, holds, reason, message))
 	}
 	if o.resized {
-		add(scaled, true, reasonResized, fmt.Sprintf("Scaling fleet %s from %d to %d", o.fleet, o.from, o.decision.Replicas))
+		add(scaled, true, wire.ReasonResized, fmt.Sprintf("Scaling fleet %s from %d to %d", o.fleet, o.from, o.decision.Replicas))
 	}
 	if o.limited() {
 		add(scalingLimited, true, reasonLimited, fmt.Sprintf("The size of fleet %s is limited by the %s", o.fleet, o.decision.Target.Limit))
@@ -155,19 +152,19 @@ func (o outcome) ability() metav1.Condition {
 		} else if o.resizeErr != nil {
 			reason = reasonResizeFailed
 		}
-		return condition(ableToScale, false, reason, err.Error())
+		return condition(wire.AbleToScale, false, reason, err.Error())
 	}
 	switch target := o.decision.Target; {
 	case target.Inactive:
-		return condition(ableToScale, true, "ScheduleInactive", "No schedule is active, so the fleet keeps its size")
+		return condition(wire.AbleToScale, true, "ScheduleInactive", "No schedule is active, so the fleet keeps its size")
 	case target.Skipped != nil:
-		return condition(ableToScale, true, reasonChain, fmt.Sprintf("%s decides, because of %v", target.Policy, target.Skipped))
+		return condition(wire.AbleToScale, true, wire.ReasonChain, fmt.Sprintf("%s decides, because of %v", target.Policy, target.Skipped))
 	case strings.HasPrefix(string(target.Policy), string(autoscalingv1.ChainPolicyType)):
-		return condition(ableToScale, true, reasonChain, fmt.Sprintf("%s decides", target.Policy))
+		return condition(wire.AbleToScale, true, wire.ReasonChain, fmt.Sprintf("%s decides", target.Policy))
 	case o.decision.Replicas > target.Replicas:
-		return condition(ableToScale, true, "ScaleDownDelayed", "The policy wants fewer servers, and the fleet shrinks once that has held")
+		return condition(wire.AbleToScale, true, "ScaleDownDelayed", "The policy wants fewer servers, and the fleet shrinks once that has held")
 	default:
-		return condition(ableToScale, true, "PolicyApplied", fmt.Sprintf("The %s policy decides", target.Policy))
+		return condition(wire.AbleToScale, true, "PolicyApplied", fmt.Sprintf("The %s policy decides", target.Policy))
 	}
 }
 
