@@ -1,10 +1,10 @@
 # `make` lists the targets. Tools are pinned in tools/ and built into bin/ when first needed.
 export PATH := $(CURDIR)/bin:$(PATH)
 PACKAGES := ./... ./examples/... ./test/...
-TAGS := e2e,testcluster,node,browser,faults,compose,promtool
+TAGS := integration,e2e,testcluster,node,browser,faults,compose,promtool
 GENERATORS := bin/controller-gen bin/buf
 
-.PHONY: help build test test-node test-browser test-alerts test-compose test-faults e2e soak lint generate verify images e2e-upgrade compat versions release push
+.PHONY: help build test envtest test-integration test-node test-browser test-alerts test-compose test-faults e2e soak lint generate verify images e2e-upgrade compat versions release push
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -15,6 +15,12 @@ build: ## Build every program into bin/
 test: ## Run the tests that need only Go, with the race detector
 	go test -race -vet=off -p 3 -timeout 20m $(PACKAGES)
 	GOWORK=off go -C tools/images test ./...
+
+envtest: ## Fetch the Kubernetes API server, etcd and kubectl for test-integration (needs micromamba)
+	scripts/envtest true
+
+test-integration: ## Test the controller against a real API server and NATS (needs micromamba)
+	scripts/envtest go test -count 1 -vet=off -tags integration ./test/integration
 
 test-node: ## Test a game on the official Node.js SDK (needs npm)
 	cd test/nodesdk && npm ci --no-audit --no-fund

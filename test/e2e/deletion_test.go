@@ -24,7 +24,7 @@ func TestDeletionLeavesNothingAndRecreatesNothing(t *testing.T) {
 			} else {
 				c.Kubectl("delete", "fleet/arena", "--cascade="+how, "--timeout=3m")
 			}
-			awaitNothing(c)
+			c.AwaitNothing()
 			if n := created(stop()); n > 0 {
 				t.Errorf("%d servers were created during the deletion", n)
 			}
@@ -41,16 +41,16 @@ func TestOrphansPlayOn(t *testing.T) {
 	stop := watchServers(c)
 
 	c.Kubectl("delete", "fleet/arena", "--cascade=orphan")
-	onBus(c, set, "a set of its own", func(s *agonesv1.GameServerSet) bool { return s.OwnerReferences == nil })
+	cluster.OnBus(c, set, "a set of its own", func(s *agonesv1.GameServerSet) bool { return s.OwnerReferences == nil })
 	c.Kubectl("scale", "gameserverset/"+set, "--replicas=0")
-	onBus(c, set, "the set's new size", func(s *agonesv1.GameServerSet) bool { return s.Spec.Replicas == 0 })
+	cluster.OnBus(c, set, "the set's new size", func(s *agonesv1.GameServerSet) bool { return s.Spec.Replicas == 0 })
 
 	c.Kubectl("delete", "gameserverset/"+set, "--cascade=orphan")
-	onBus(c, match.Name, "a server of its own", func(gs *agonesv1.GameServer) bool { return gs.OwnerReferences == nil })
+	cluster.OnBus(c, match.Name, "a server of its own", func(gs *agonesv1.GameServer) bool { return gs.OwnerReferences == nil })
 	stillPlays(c, match)
 
 	c.Say(match, "EXIT")
-	awaitNothing(c)
+	c.AwaitNothing()
 	if n := created(stop()); n > 0 {
 		t.Errorf("%d servers were created during the deletion", n)
 	}
@@ -64,13 +64,13 @@ func TestAFleetOfTheSameNameStartsAfresh(t *testing.T) {
 	old := c.AwaitServers("arena", "Ready", 1)[0]
 	c.Check(c.Client.Delete(t.Context(), first))
 	c.Create(second)
-	awaitRemoved(c, old.Name)
-	onBus(c, "arena", "the second Fleet", func(f *agonesv1.Fleet) bool { return f.UID == second.UID && f.Status.ReadyReplicas == 1 })
-	shows(c, "gameserversets", "{.items[*].metadata.ownerReferences[0].uid}", string(second.UID))
+	c.AwaitRemoved(old.Name)
+	cluster.OnBus(c, "arena", "the second Fleet", func(f *agonesv1.Fleet) bool { return f.UID == second.UID && f.Status.ReadyReplicas == 1 })
+	c.AwaitField("gameserversets", "{.items[*].metadata.ownerReferences[0].uid}", string(second.UID))
 
 	// A Fleet replaces a set that is deleted under it.
 	fresh := c.AwaitServers("arena", "Ready", 1)[0]
 	c.Kubectl("delete", "gameserversets", "--all")
-	awaitRemoved(c, fresh.Name)
+	c.AwaitRemoved(fresh.Name)
 	c.AwaitServers("arena", "Ready", 1)
 }

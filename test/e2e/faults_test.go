@@ -24,16 +24,16 @@ func TestF9PodsCannotBeCreated(t *testing.T) {
 	t.Parallel()
 	c := cluster.New(t)
 	c.Kubectl("create", "quota", "small", "--hard=pods=2")
-	shows(c, "quota/small", "{.status.hard.pods}", "2")
+	c.AwaitField("quota/small", "{.status.hard.pods}", "2")
 	stop := watchServers(c)
 	window := time.After(time.Minute)
 	c.Create(cluster.Fleet("arena", 5))
 	c.AwaitServers("arena", "Ready", 2)
 	c.Eventually("the refusal to show on the Fleet", func() error {
 		got := c.Kubectl("get", "fleet/arena", "-o", "jsonpath={.status.conditions[*].message}")
-		return expect(strings.Contains(got, "exceeded quota"), got)
+		return cluster.Expect(strings.Contains(got, "exceeded quota"), got)
 	})
-	awaitEvent(c, c.Kubectl("get", "events", "--field-selector=reason=Error", "-o", "jsonpath={.items[0].involvedObject.name}"), "Error", "exceeded quota")
+	c.AwaitEvent(c.Kubectl("get", "events", "--field-selector=reason=Error", "-o", "jsonpath={.items[0].involvedObject.name}"), "Error", "exceeded quota")
 	<-window
 	attempts := created(stop()) - 2
 	if t.Logf("%d refused attempts", attempts); attempts < 3 || attempts > 50 {
@@ -64,8 +64,8 @@ func TestF11PodsVanishWhileTheControllerIsDown(t *testing.T) {
 	start()
 
 	for _, name := range []string{lostMatch.Name, ready[0].Name} {
-		awaitRemoved(c, name)
-		awaitEvent(c, name, "Unhealthy", "Pod is gone")
+		c.AwaitRemoved(name)
+		c.AwaitEvent(name, "Unhealthy", "Pod is gone")
 	}
 	ports := map[int32]bool{match.Status.Ports[0].Port: true}
 	for _, gs := range c.AwaitServers("arena", "Ready", 3) {
@@ -76,9 +76,9 @@ func TestF11PodsVanishWhileTheControllerIsDown(t *testing.T) {
 	}
 	stillPlays(c, match)
 
-	awaitEvent(c, duel.Name, "DeletionDeferred", "")
+	c.AwaitEvent(duel.Name, "DeletionDeferred", "")
 	c.Say(&duel, "READY")
-	awaitRemoved(c, duel.Name)
+	c.AwaitRemoved(duel.Name)
 }
 
 // publish gives every node a public address, and takes it away, as the returned flag says.
@@ -121,7 +121,7 @@ func TestF15ANodesAddressFlickers(t *testing.T) {
 	published := publish(c, public)
 	c.Create(cluster.Fleet("arena", 3))
 	c.AwaitServers("arena", "Ready", 3)
-	shows(c, "gameservers", "{.items[*].status.address}", strings.TrimSpace(strings.Repeat(public+" ", 3)))
+	c.AwaitField("gameservers", "{.items[*].status.address}", strings.TrimSpace(strings.Repeat(public+" ", 3)))
 	matches := []*agonesv1.GameServer{c.Allocate("arena"), c.Allocate("arena")}
 	ready := c.AwaitServers("arena", "Ready", 1)[0]
 
@@ -136,11 +136,11 @@ func TestF15ANodesAddressFlickers(t *testing.T) {
 	}
 
 	published.Store(false)
-	awaitRemoved(c, ready.Name)
-	awaitEvent(c, ready.Name, "Shutdown", public)
+	c.AwaitRemoved(ready.Name)
+	c.AwaitEvent(ready.Name, "Shutdown", public)
 	c.Say(&c.AwaitServers("arena", "Ready", 1)[0], "hello")
 	for _, match := range matches {
-		onBus(c, match.Name, "the new address", func(gs *agonesv1.GameServer) bool { return gs.Status.Address != public })
+		cluster.OnBus(c, match.Name, "the new address", func(gs *agonesv1.GameServer) bool { return gs.Status.Address != public })
 		stillPlays(c, match)
 	}
 }
@@ -157,8 +157,8 @@ func TestACordonRetiresReadyServersAndSparesMatches(t *testing.T) {
 
 	stop := watchServers(c)
 	c.Kubectl(append([]string{"cordon"}, nodes...)...)
-	awaitRemoved(c, ready.Name)
-	awaitEvent(c, ready.Name, "Shutdown", "takes no new matches")
+	c.AwaitRemoved(ready.Name)
+	c.AwaitEvent(ready.Name, "Shutdown", "takes no new matches")
 	c.AwaitServers("arena", "", 2)
 	stillPlays(c, match)
 
@@ -176,13 +176,15 @@ func TestWipedNATSVolumesEndNoMatch(t *testing.T) {
 	c.AwaitServers("arena", "Ready", 3)
 	shown := c.Allocate("arena")
 	c.AwaitState(shown.Name, "Allocated")
-	release := holdMirror(c, shown.Name)
+	release := c.HoldMirror(shown.Name)
 	spec := cluster.FromFleet("arena")
 	spec.MetaPatch.Labels = map[string]string{"match": "hidden"}
 	result, err := c.Bus().Allocate(t.Context(), c.Namespace, spec)
 	c.Check(err)
-	hidden := onBus(c, result.Status.GameServerName, "the hidden match", func(*agonesv1.GameServer) bool { return true })
-	c.Eventually("the game to know", func() error { return expect(strings.Contains(c.Say(hidden, "GAMESERVER"), "Allocated"), "Ready") })
+	hidden := cluster.OnBus(c, result.Status.GameServerName, "the hidden match", func(*agonesv1.GameServer) bool { return true })
+	c.Eventually("the game to know", func() error {
+		return cluster.Expect(strings.Contains(c.Say(hidden, "GAMESERVER"), "Allocated"), "Ready")
+	})
 	stop := watchServers(c)
 
 	const nats, selector = "statefulset/fleetbus-nats", "app.kubernetes.io/component=nats"
@@ -204,8 +206,8 @@ func TestWipedNATSVolumesEndNoMatch(t *testing.T) {
 		t.Errorf("%s was allocated twice", last.Name)
 	}
 	release()
-	shows(c, "gameserver/"+hidden.Name, "{.status.state} {.metadata.labels.match}", "Allocated hidden")
-	shows(c, "fleet/arena", "{.status.replicas} {.status.allocatedReplicas}", "3 3")
+	c.AwaitField("gameserver/"+hidden.Name, "{.status.state} {.metadata.labels.match}", "Allocated hidden")
+	c.AwaitField("fleet/arena", "{.status.replicas} {.status.allocatedReplicas}", "3 3")
 	var sets agonesv1.GameServerSetList
 	c.Check(c.Client.List(t.Context(), &sets, client.InNamespace(c.Namespace)))
 	if n := created(stop()); n > 0 || len(sets.Items) != 1 {

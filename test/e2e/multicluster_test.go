@@ -18,7 +18,7 @@ import (
 func TestARemotePolicyUsesItsSecret(t *testing.T) {
 	t.Parallel()
 	c := cluster.New(t)
-	c.Create(elsewhere("one"))
+	c.Create(cluster.Elsewhere("one"))
 	c.AwaitState("one", "Ready")
 
 	meta := metav1.ObjectMeta{Namespace: "default", Name: c.Namespace, Labels: map[string]string{"test": c.Namespace}}

@@ -43,8 +43,8 @@ func TestEveryEndingIsReplaced(t *testing.T) {
 		}
 	}
 	for i, ending := range endings {
-		awaitRemoved(c, ended[i])
-		awaitEvent(c, ended[i], ending.event, ending.says)
+		c.AwaitRemoved(ended[i])
+		c.AwaitEvent(ended[i], ending.event, ending.says)
 		failures := c.Kubectl("get", "events", "--field-selector", "involvedObject.kind=GameServer,reason=Unhealthy,involvedObject.name="+ended[i], "-o", "name")
 		if ending.event == "Shutdown" && failures != "" {
 			t.Errorf("%s was recorded as a failure", ending.how)
@@ -61,8 +61,8 @@ func TestASilentGameIsReplaced(t *testing.T) {
 	c.Create(fleet)
 	silent := c.AwaitServers("arena", "Ready", 1)[0]
 	c.Say(&silent, "UNHEALTHY")
-	awaitRemoved(c, silent.Name)
-	awaitEvent(c, silent.Name, "Unhealthy", "")
+	c.AwaitRemoved(silent.Name)
+	c.AwaitEvent(silent.Name, "Unhealthy", "")
 	c.AwaitServers("arena", "Ready", 1)
 }
 
@@ -77,12 +77,12 @@ func TestARollingUpdateSparesMatches(t *testing.T) {
 	c.Eventually("one Ready server of the new build beside the match", func() error {
 		got := strings.Fields(c.Kubectl("get", "gameservers", "-o", "jsonpath={range .items[*]}{.status.state}{.metadata.labels.build} {end}"))
 		slices.Sort(got)
-		return expect(slices.Equal(got, []string{"Allocated", "Ready2"}), got)
+		return cluster.Expect(slices.Equal(got, []string{"Allocated", "Ready2"}), got)
 	})
 	stillPlays(c, match)
 
 	c.Say(match, "EXIT")
-	shows(c, "gameserversets", "{.items[*].spec.template.metadata.labels.build} {.items[*].status.readyReplicas}", "2 2")
+	c.AwaitField("gameserversets", "{.items[*].spec.template.metadata.labels.build} {.items[*].status.readyReplicas}", "2 2")
 }
 
 func TestEveryPortPolicyReachesTheGame(t *testing.T) {
@@ -109,7 +109,7 @@ func TestEveryPortPolicyReachesTheGame(t *testing.T) {
 	for name, network := range map[string]string{"both-tcp": "tcp", "both-udp": "udp", "ranged": "udp", "fixed": "tcp"} {
 		c.Eventually("an echo on "+name, func() error {
 			answer, err := cluster.Exchange(network, cluster.Address(gs.Status.Address, number[name]), "hello")
-			return expect(answer == "hello", err)
+			return cluster.Expect(answer == "hello", err)
 		})
 	}
 	if last := gs.Status.Addresses[len(gs.Status.Addresses)-1]; last.Type != agonesv1.NodePodIP || gs.Status.NodeName == "" {
@@ -120,7 +120,7 @@ func TestEveryPortPolicyReachesTheGame(t *testing.T) {
 	c.Eventually("an eviction to be refused", func() error {
 		_, err := c.TryKubectl(`{"apiVersion":"policy/v1","kind":"Eviction","metadata":{"name":"ports"}}`,
 			"create", "--raw", "/api/v1/namespaces/"+c.Namespace+"/pods/ports/eviction?dryRun=All", "-f", "-")
-		return expect(err != nil && strings.Contains(err.Error(), "disruption budget"), err)
+		return cluster.Expect(err != nil && strings.Contains(err.Error(), "disruption budget"), err)
 	})
 }
 
@@ -136,8 +136,8 @@ func TestAWaitingPodIsReportedAndKept(t *testing.T) {
 	c.Create(noNode, noImage)
 	for fleet, cause := range map[string]string{"no-node": "Insufficient cpu", "no-image": "absent:1"} {
 		name := c.AwaitServers(fleet, "", 1)[0].Name
-		awaitEvent(c, name, "Stalled", cause)
-		shows(c, "gameserver/"+name, "{.status.reason}", "Stalled")
+		c.AwaitEvent(name, "Stalled", cause)
+		c.AwaitField("gameserver/"+name, "{.status.reason}", "Stalled")
 	}
 	if n := created(stop()); n != 2 {
 		t.Errorf("%d servers were created, want 2", n)

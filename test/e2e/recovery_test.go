@@ -34,7 +34,7 @@ func stopBus(c *cluster.Cluster) (volumes []string, start func()) {
 	start = sync.OnceFunc(func() { c.Kubectl("scale", nats, "-n", cluster.System, "--replicas", replicas) })
 	c.T.Cleanup(start)
 	c.Kubectl("scale", nats, "-n", cluster.System, "--replicas", "0")
-	c.Eventually("NATS to stop", func() error { return expect(len(c.Pods("nats")) == 0, "a Pod") })
+	c.Eventually("NATS to stop", func() error { return cluster.Expect(len(c.Pods("nats")) == 0, "a Pod") })
 	for volume := range strings.FieldsSeq(c.Kubectl("get", "pvc", "-n", cluster.System, "-l", "app.kubernetes.io/component=nats", "-o", "jsonpath={.items[*].spec.volumeName}")) {
 		path := c.Kubectl("get", "pv", volume, "-o", "jsonpath={.spec.local.path}")
 		if !strings.HasPrefix(path, "/var/lib/pv") {
@@ -58,7 +58,7 @@ func healthy(pod *corev1.Pod) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(reply.Body.Close(), expect(reply.StatusCode == http.StatusOK, reply.Status))
+	return errors.Join(reply.Body.Close(), cluster.Expect(reply.StatusCode == http.StatusOK, reply.Status))
 }
 
 // The bus is down for longer than a game may go without a health call, and its volumes are copied meanwhile. Later the
@@ -114,7 +114,7 @@ func TestABusOutageAndAnOlderCopyEndNoMatch(t *testing.T) {
 		}
 		c.Say(&free, "READY")
 		c.AwaitState(free.Name, "Ready")
-		shows(c, "fleet/arena", "{.spec.replicas} {.status.readyReplicas} {.status.allocatedReplicas}", "5 1 4")
+		c.AwaitField("fleet/arena", "{.spec.replicas} {.status.readyReplicas} {.status.allocatedReplicas}", "5 1 4")
 	}
 	if n := created(stop()); n > 0 {
 		t.Errorf("the rebuilds made %d servers", n)
@@ -152,7 +152,7 @@ func TestAllocationGoesOnWithTheAPIServerDown(t *testing.T) {
 
 	reopen()
 	c.AwaitServers("arena", "Allocated", 2)
-	shows(c, "gameserver/"+match.Name, `{.metadata.labels.agones\.dev/sdk-during}`, "outage")
+	c.AwaitField("gameserver/"+match.Name, `{.metadata.labels.agones\.dev/sdk-during}`, "outage")
 	stillPlays(c, match)
 }
 
@@ -178,7 +178,7 @@ func asAdmin(c *cluster.Cluster, args ...string) string {
 	var phase string
 	c.Eventually(args[0]+" to end", func() error {
 		phase = c.Kubectl("get", "pod", pod.Name, "-n", cluster.System, "-o", "jsonpath={.status.phase}")
-		return expect(phase == "Succeeded" || phase == "Failed", phase)
+		return cluster.Expect(phase == "Succeeded" || phase == "Failed", phase)
 	})
 	out := c.Kubectl("logs", pod.Name, "-n", cluster.System)
 	if phase == "Failed" {
@@ -200,11 +200,11 @@ func TestARestoreBringsBackResourcesAndSparesMatches(t *testing.T) {
 
 	match := c.Allocate("arena")
 	c.Kubectl("delete", "fleet/gone", "gameserver/lobby")
-	awaitRemoved(c, "lobby")
+	c.AwaitRemoved("lobby")
 	if out := asAdmin(c, "restore", "/in/backup"); strings.Count(out, " created\n") != 2 || strings.Count(out, " unchanged\n") != 1 {
 		t.Errorf("the restore said:\n%s", out)
 	}
-	shows(c, "fleet/gone", "{.spec.replicas}", "0")
+	c.AwaitField("fleet/gone", "{.spec.replicas}", "0")
 	c.Say(c.AwaitState("lobby", "Ready"), "hello")
 	stillPlays(c, match)
 }

@@ -58,10 +58,10 @@ spec:
 
 	c.AwaitServers("arena", "Ready", 1)
 	c.Allocate("arena")
-	onBus(c, "arena", "a spare beside the match", func(f *agonesv1.Fleet) bool {
+	cluster.OnBus(c, "arena", "a spare beside the match", func(f *agonesv1.Fleet) bool {
 		return f.DesiredReplicas() == 2 && f.Status.ReadyReplicas == 1 && f.Status.AllocatedReplicas == 1
 	})
-	shows(c, "fleet/arena", "{.spec.replicas} {.status.readyReplicas} {.status.allocatedReplicas}", "2 1 1")
-	shows(c, "fleetautoscaler/arena", "{.status.desiredReplicas} {.status.ableToScale} {.status.lastAppliedPolicy}", "2 true Webhook")
-	awaitEvent(c, "arena", "AutoScalingFleet", "")
+	c.AwaitField("fleet/arena", "{.spec.replicas} {.status.readyReplicas} {.status.allocatedReplicas}", "2 1 1")
+	c.AwaitField("fleetautoscaler/arena", "{.status.desiredReplicas} {.status.ableToScale} {.status.lastAppliedPolicy}", "2 true Webhook")
+	c.AwaitEvent("arena", "AutoScalingFleet", "")
 }

@@ -35,6 +35,14 @@ func GameServer(name string) *agonesv1.GameServer {
 	return &agonesv1.GameServer{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: GameSpec()}
 }
 
+// Elsewhere returns a server that has no Pod, and becomes Ready by itself.
+func Elsewhere(name string) *agonesv1.GameServer {
+	gs := GameServer(name)
+	gs.Annotations = map[string]string{agonesv1.DevAddressAnnotation: "192.0.2.7"}
+	gs.Spec.Ports[0].PortPolicy, gs.Spec.Ports[0].HostPort = agonesv1.Static, 7654
+	return gs
+}
+
 // Fleet returns a fleet of GameSpec, for Create.
 func Fleet(name string, replicas int32) *agonesv1.Fleet {
 	fleet := &agonesv1.Fleet{ObjectMeta: metav1.ObjectMeta{Name: name}}

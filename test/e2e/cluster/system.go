@@ -132,6 +132,11 @@ type lazyBus struct {
 	client *events.Client
 }
 
+// UseBus gives Bus its connection, for an installation that the chart did not make.
+func (c *Cluster) UseBus(conn *nats.Conn) {
+	c.bus.once.Do(func() { c.bus.client = events.NewClient(conn) })
+}
+
 // Bus sends commands as admin.
 func (c *Cluster) Bus() *events.Client {
 	c.T.Helper()

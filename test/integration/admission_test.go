@@ -1,6 +1,6 @@
-//go:build e2e
+//go:build integration
 
-package e2e
+package integration
 
 import (
 	"errors"
@@ -17,8 +17,7 @@ import (
 )
 
 func TestKubectlAndTheBusRefuseAlike(t *testing.T) {
-	t.Parallel()
-	c := cluster.New(t)
+	c := install(t)
 	for field, spoil := range map[string]func(*agonesv1.GameServerSpec){
 		"ports[0].hostPort":      func(s *agonesv1.GameServerSpec) { s.Ports[0].HostPort = 7000 },
 		"ports[0].containerPort": func(s *agonesv1.GameServerSpec) { s.Ports[0].ContainerPort = 0 },
@@ -41,12 +40,11 @@ func TestKubectlAndTheBusRefuseAlike(t *testing.T) {
 			}
 		}
 	}
-	awaitNothing(c)
+	c.AwaitNothing()
 }
 
 func TestAdmissionFillsInDefaults(t *testing.T) {
-	t.Parallel()
-	c := cluster.New(t)
+	c := install(t)
 	gs := cluster.GameServer("plain")
 	gs.Namespace = c.Namespace
 	c.Check(c.Client.Create(t.Context(), gs, client.DryRunAll))
@@ -54,5 +52,5 @@ func TestAdmissionFillsInDefaults(t *testing.T) {
 		gs.Status.State != "PortAllocation" || !slices.Contains(gs.Finalizers, agonesv1.FinalizerName) {
 		t.Errorf("got %+v", gs)
 	}
-	awaitNothing(c)
+	c.AwaitNothing()
 }

@@ -1,6 +1,6 @@
-//go:build e2e
+//go:build integration
 
-package e2e
+package integration
 
 import (
 	"fmt"
@@ -15,18 +15,10 @@ import (
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
 )
 
-// elsewhere returns a Ready-to-be server without a Pod.
-func elsewhere(name string) *agonesv1.GameServer {
-	gs := cluster.GameServer(name)
-	gs.Annotations = map[string]string{agonesv1.DevAddressAnnotation: "192.0.2.7"}
-	gs.Spec.Ports[0].PortPolicy, gs.Spec.Ports[0].HostPort = agonesv1.Static, 7654
-	return gs
-}
-
 func TestTheAllocationAPI(t *testing.T) {
-	t.Parallel()
-	c := cluster.New(t)
-	c.Create(elsewhere("one"))
+	c := install(t)
+	c.awaitAllocationAPI()
+	c.Create(cluster.Elsewhere("one"))
 	c.AwaitState("one", "Ready")
 	create := func(spec string, args ...string) (string, error) {
 		manifest := "apiVersion: allocation.agones.dev/v1\nkind: GameServerAllocation\nspec: " + spec
@@ -40,7 +32,7 @@ func TestTheAllocationAPI(t *testing.T) {
 	}
 	c.Eventually("kubectl explain", func() error {
 		out, err := c.TryKubectl("", "explain", "gsa.spec.waitSeconds")
-		return expect(strings.Contains(out, "how long to wait"), err)
+		return cluster.Expect(strings.Contains(out, "how long to wait"), err)
 	})
 
 	matchmaker := "--as=system:serviceaccount:" + c.Namespace + ":matchmaker"
@@ -82,9 +74,9 @@ func TestTheAllocationAPI(t *testing.T) {
 }
 
 func TestANewPolicyCountsAtOnce(t *testing.T) {
-	t.Parallel()
-	c := cluster.New(t)
-	c.Create(elsewhere("one"))
+	c := install(t)
+	c.awaitAllocationAPI()
+	c.Create(cluster.Elsewhere("one"))
 	c.AwaitState("one", "Ready")
 	for i := range 5 {
 		labels := map[string]string{"round": fmt.Sprint(i)}

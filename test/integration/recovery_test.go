@@ -1,0 +1,89 @@
+//go:build integration
+
+package integration
+
+import (
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetbus/fleetbus/internal/sdkops"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/test/e2e/cluster"
+)
+
+func TestALostOrOlderStoreIsRebuiltWithEveryMatch(t *testing.T) {
+	for name, tc := range map[string]struct{ older, restart bool }{
+		"lost, under running services":  {},
+		"lost, with every service":      {restart: true},
+		"older, under running services": {older: true},
+		"older, with every service":     {older: true, restart: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := install(t)
+			games := c.playFleet(4)
+			mirrored, unmirrored, idle, mute := games[0], games[1], games[2], games[3]
+			lose := c.nats.Wipe
+			if tc.older {
+				lose = c.nats.Snapshot()
+			}
+			mirrored.allocate()
+			before := c.AwaitState(mirrored.name, "Allocated")
+			release := c.HoldMirror(unmirrored.name)
+			unmirrored.allocate()
+			// Without sidecars, only the resources can tell of the match.
+			mirrored.sidecar.Close()
+			mute.sidecar.Close()
+
+			if tc.restart {
+				c.stop()
+				lose()
+				c.start()
+			} else {
+				lose()
+			}
+			c.awaitRecord(mute.name, "Reserved", "Recovering")
+			release()
+			c.awaitRecord(idle.name, "Ready", "")
+			c.AwaitState(unmirrored.name, "Allocated")
+			if after := c.awaitRecord(mirrored.name, "Allocated", ""); after.Status.Ports[0] != before.Status.Ports[0] {
+				t.Errorf("the match moved from %v to %v", before.Status.Ports, after.Status.Ports)
+			}
+			for _, want := range []string{idle.name, ""} {
+				if got := must(c.Bus().Allocate(t.Context(), c.Namespace, cluster.FromFleet("arena"))).Status.GameServerName; got != want {
+					t.Errorf("an allocation got %q, want %q", got, want)
+				}
+			}
+			c.AwaitField("fleet/arena", "{.status.replicas} {.status.allocatedReplicas}", "4 3")
+			mirrored.stillPlays()
+			unmirrored.stillPlays()
+			var pods corev1.PodList
+			if c.Check(c.Client.List(t.Context(), &pods, client.InNamespace(c.Namespace))); len(pods.Items) != len(games) {
+				t.Errorf("there are %d Pods", len(pods.Items))
+			}
+		})
+	}
+}
+
+// The resource still looks Ready, and the record that knew of the match is lost.
+func TestADeletionStillWaitsForItsMatchAfterTheStoreIsLost(t *testing.T) {
+	c := install(t)
+	match := c.playFleet(1)[0]
+	c.controller.Stop()
+	must(c.Bus().Allocate(t.Context(), c.Namespace, cluster.FromFleet("arena")))
+	c.Eventually("the sidecar to see the match", func() error {
+		state := match.sidecar.Feed().Latest().Status.State
+		return cluster.Expect(state == agonesv1.GameServerStateAllocated, state)
+	})
+	c.Kubectl("delete", "gameserver", match.name, "--wait=false")
+	c.nats.Wipe()
+	c.start()
+
+	c.AwaitEvent(match.name, "DeletionDeferred", "")
+	c.awaitRecord(match.name, "Allocated", "")
+	match.stillPlays()
+	match.call(sdkops.Op{Kind: sdkops.Ready})
+	c.finishPod(match.name)
+	c.AwaitRemoved(match.name)
+}
