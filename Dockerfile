@@ -14,7 +14,7 @@ COPY . .
 ARG TARGETARCH
 ARG VERSION=0.1.0-dev
 RUN GOARCH=$TARGETARCH go build -trimpath -buildvcs=false -o /out/ \
-      -ldflags="-s -w -X github.com/fleetbus/fleetbus/internal/version.Version=$VERSION" ./cmd/...
+      -ldflags="-s -w -X github.com/fleetbus/fleetbus/internal/service/version.Version=$VERSION" ./cmd/...
 RUN mkdir -p /base/etc/ssl/certs /data && mkdir -m 1777 /base/tmp && \
     cp /etc/ssl/certs/ca-certificates.crt /base/etc/ssl/certs/ && \
     echo 'fleetbus:x:1000:1000::/:/sbin/nologin' >/base/etc/passwd

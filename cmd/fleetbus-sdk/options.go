@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
-	"github.com/fleetbus/fleetbus/internal/version"
+	"github.com/fleetbus/fleetbus/internal/service/version"
 )
 
 const usage = `fleetbus-sdk serves the Agones SDK protocol to one game.

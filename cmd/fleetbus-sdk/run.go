@@ -16,10 +16,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
-	"github.com/fleetbus/fleetbus/internal/sdklocal"
-	"github.com/fleetbus/fleetbus/internal/sdkserver"
-	"github.com/fleetbus/fleetbus/internal/sidecar"
-	"github.com/fleetbus/fleetbus/internal/version"
+	"github.com/fleetbus/fleetbus/internal/sdk/sdklocal"
+	"github.com/fleetbus/fleetbus/internal/sdk/sdkserver"
+	"github.com/fleetbus/fleetbus/internal/sdk/sidecar"
+	"github.com/fleetbus/fleetbus/internal/service/version"
 )
 
 // drainTimeout bounds the wait for the game's last calls to be stored.

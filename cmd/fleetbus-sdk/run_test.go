@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
-	"github.com/fleetbus/fleetbus/internal/sdkserver/sdktest"
+	"github.com/fleetbus/fleetbus/internal/sdk/sdkserver/sdktest"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/pkg/api/sdkpb"
 	"github.com/fleetbus/fleetbus/services/controller"

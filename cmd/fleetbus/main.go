@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/fleetbus/fleetbus/internal/cli"
+	"github.com/fleetbus/fleetbus/cmd/fleetbus/internal/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

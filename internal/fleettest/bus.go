@@ -13,8 +13,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
-	"github.com/fleetbus/fleetbus/internal/natsembed"
-	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/internal/bus/natsembed"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
 // Bus is one NATS server, or a cluster, on loopback. It stops when the test ends.

@@ -5,7 +5,7 @@ import (
 	"net"
 	"sync"
 
-	"github.com/fleetbus/fleetbus/internal/natsembed"
+	"github.com/fleetbus/fleetbus/internal/bus/natsembed"
 )
 
 // Link is the way from one client to a one-server Bus, which a test can break.

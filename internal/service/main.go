@@ -12,9 +12,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
+	"github.com/fleetbus/fleetbus/internal/service/telemetry"
+	"github.com/fleetbus/fleetbus/internal/service/version"
 	"github.com/fleetbus/fleetbus/internal/store"
-	"github.com/fleetbus/fleetbus/internal/telemetry"
-	"github.com/fleetbus/fleetbus/internal/version"
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
 

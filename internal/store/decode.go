@@ -4,7 +4,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
 // lenient accepts all that encoding/json, which writes the events, lets through.

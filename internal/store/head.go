@@ -9,8 +9,8 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/fleetbus/fleetbus/internal/quorum"
-	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/internal/bus/quorum"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
 // head is the end of the stream, as its leader reports it.

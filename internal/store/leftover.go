@@ -9,7 +9,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
 // earlier reports whether something was written in an epoch that has ended.

@@ -10,8 +10,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/fleetbus/fleetbus/internal/quorum"
-	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/internal/bus/quorum"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/fleetbus/fleetbus/internal/quorum"
-	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/internal/bus/quorum"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
 const (

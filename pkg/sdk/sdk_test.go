@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fleetbus/fleetbus/internal/sdklocal"
-	"github.com/fleetbus/fleetbus/internal/sdkserver"
+	"github.com/fleetbus/fleetbus/internal/sdk/sdklocal"
+	"github.com/fleetbus/fleetbus/internal/sdk/sdkserver"
 	"github.com/fleetbus/fleetbus/pkg/sdk"
 )
 

@@ -10,7 +10,7 @@ chart=deploy/helm/fleetbus/Chart.yaml
 stamp $chart '^version: .*' "version: $RELEASE"
 stamp $chart '^appVersion: .*' "appVersion: $RELEASE"
 stamp $chart '^kubeVersion: .*' "kubeVersion: \">=$KUBERNETES_OLDEST.0-0\""
-stamp internal/version/version.go '^const release = .*' "const release = \"$RELEASE\""
+stamp internal/service/version/version.go '^const release = .*' "const release = \"$RELEASE\""
 stamp Dockerfile '^ARG VERSION=.*' "ARG VERSION=$RELEASE"
 
 mark=' # from versions.env$'

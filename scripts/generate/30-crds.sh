@@ -5,4 +5,4 @@ raw=$(mktemp -d)
 trap 'rm -rf "$raw"' EXIT
 controller-gen crd:generateEmbeddedObjectMeta=true output:crd:dir="$raw" \
   paths=./pkg/api/agones/... paths=./pkg/api/autoscaling/... paths=./pkg/api/multicluster/...
-go run ./deploy/internal/crdgen "$raw" deploy/helm/fleetbus/files
+go run ./internal/tools/crdgen "$raw" deploy/helm/fleetbus/files

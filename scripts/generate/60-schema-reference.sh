@@ -1,4 +1,4 @@
 #!/bin/sh
 # Writes the references for resources and Helm values.
 set -eu
-go run ./deploy/internal/refgen
+go run ./internal/tools/refgen

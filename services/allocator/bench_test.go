@@ -6,35 +6,10 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/fleetbus/fleetbus/internal/bench"
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/services/allocator"
 )
-
-// BenchmarkAllocate holds NATS, an allocator and its clients in one process, which suits profiling. Give it a number
-// of requests, such as -benchtime 10000x.
-func BenchmarkAllocate(b *testing.B) {
-	for _, workload := range bench.Workloads() {
-		b.Run(workload, func(b *testing.B) {
-			s := newSite(b)
-			servers := b.N
-			if w := bench.Workload(workload); w == bench.Sessions || w == bench.NoMatch {
-				servers = 100
-			}
-			s.add("arena", servers, fleettest.InFleet("arena"), withCounter("rooms", 0, 1<<40))
-			cfg := allocator.Config{Address: fmt.Sprint("127.0.0.1:", fleettest.FreePort(b))}
-			fleettest.Serve(b, s.env, allocator.Run, cfg)
-			b.ReportAllocs()
-			b.ResetTimer()
-			report, err := bench.Run(b.Context(), bench.Options{Workload: bench.Workload(workload), Endpoint: cfg.Address, Fleet: "arena", Requests: b.N})
-			b.StopTimer()
-			must(b, err)
-			b.ReportMetric(report.PerSecond, "requests/s")
-			b.ReportMetric(report.Latency.P50, "p50-ms")
-		})
-	}
-}
 
 // BenchmarkMemory reports what a server costs a running allocator: its record in the view, and its place in the index.
 func BenchmarkMemory(b *testing.B) {

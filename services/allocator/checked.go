@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/internal/service"
-	"github.com/fleetbus/fleetbus/internal/wire"
 )
 
 // checkPatience bounds the wait, since allocation must go on without a controller or an API server.

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/connectivity"
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
-	"github.com/fleetbus/fleetbus/internal/pki"
+	"github.com/fleetbus/fleetbus/internal/service/pki"
 	"github.com/fleetbus/fleetbus/services/allocator"
 )
 

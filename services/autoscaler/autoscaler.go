@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/fleetbus/fleetbus/internal/lease"
-	"github.com/fleetbus/fleetbus/internal/scaling/remote"
+	"github.com/fleetbus/fleetbus/internal/bus/lease"
+	"github.com/fleetbus/fleetbus/internal/remotepolicy"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/services/autoscaler/internal/demand"
 	"github.com/fleetbus/fleetbus/services/autoscaler/internal/fleets"
@@ -56,7 +56,7 @@ func Run(ctx context.Context, cfg Config, env *service.Env) error {
 		return ctx.Err()
 	}
 
-	limits := remote.DefaultLimits()
+	limits := remotepolicy.DefaultLimits()
 	limits.HTTPTimeout, limits.MaxReplicas = cfg.WebhookTimeout, cfg.WebhookMaxReplicas
 	limits.WasmTimeout, limits.WasmMemoryMiB = cfg.WasmTimeout, cfg.WasmMemoryMib
 	options := leader.Options{ResizeInterval: cfg.ResizeInterval, WebhookInterval: cfg.WebhookInterval, Limits: limits}

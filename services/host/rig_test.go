@@ -16,10 +16,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fleetbus/fleetbus/internal/demogame"
+	"github.com/fleetbus/fleetbus/internal/bus/hostlogs"
 	"github.com/fleetbus/fleetbus/internal/fleettest"
-	"github.com/fleetbus/fleetbus/internal/hostlogs"
-	"github.com/fleetbus/fleetbus/internal/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/sdk/demogame"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"

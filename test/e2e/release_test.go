@@ -16,7 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/fleetbus/fleetbus/internal/pki"
+	"github.com/fleetbus/fleetbus/internal/service/pki"
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
 )
 

@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
-	"github.com/fleetbus/fleetbus/internal/sdkops"
-	"github.com/fleetbus/fleetbus/internal/sidecar"
+	"github.com/fleetbus/fleetbus/internal/model/sdkops"
+	"github.com/fleetbus/fleetbus/internal/sdk/sidecar"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
 	"github.com/fleetbus/fleetbus/test/harness"

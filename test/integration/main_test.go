@@ -22,7 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/fleetbus/fleetbus/internal/pki"
+	"github.com/fleetbus/fleetbus/internal/service/pki"
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fleetbus/fleetbus/internal/sdkops"
+	"github.com/fleetbus/fleetbus/internal/model/sdkops"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
 )

@@ -25,7 +25,7 @@ var (
 	natsClients       = []string{"github.com/nats-io/nats.go", "github.com/nats-io/nats-server"}
 	kubernetesHalf    = []string{"services/controller/kube", "services/controller/internal/kube"}
 	decisions         = []string{
-		"internal/fleetplan", "internal/lifecycle", "internal/ports", "internal/scaling", "internal/sdkops",
+		"internal/model/fleetplan", "internal/model/lifecycle", "internal/model/ports", "internal/model/scaling", "internal/model/sdkops",
 		"services/allocator/internal/choose", "services/controller/internal/kube/mirror",
 		"services/controller/internal/kube/podspec", "services/controller/internal/kube/portpool",
 		"services/controller/internal/kube/verdict",

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fleetbus/fleetbus/internal/natsauth"
+	"github.com/fleetbus/fleetbus/internal/bus/natsauth"
 	"github.com/fleetbus/fleetbus/internal/store"
 	"github.com/fleetbus/fleetbus/services/controller"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/podspec"

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/internal/service"
-	"github.com/fleetbus/fleetbus/internal/wire"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/announce"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/nodemetrics"

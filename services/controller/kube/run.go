@@ -12,7 +12,7 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/fleetbus/fleetbus/internal/service"
-	"github.com/fleetbus/fleetbus/internal/version"
+	"github.com/fleetbus/fleetbus/internal/service/version"
 	"github.com/fleetbus/fleetbus/services/controller/internal/core"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/apiregistry"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"

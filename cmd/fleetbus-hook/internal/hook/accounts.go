@@ -7,7 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fleetbus/fleetbus/internal/natsauth"
+	"github.com/fleetbus/fleetbus/internal/bus/natsauth"
 )
 
 func roleSecret(role natsauth.Role) string { return "fleetbus-nats-" + string(role) }

@@ -11,7 +11,7 @@ import (
 	"k8s.io/client-go/kubernetes/typed/core/v1/fake"
 	clienttesting "k8s.io/client-go/testing"
 
-	"github.com/fleetbus/fleetbus/internal/pki"
+	"github.com/fleetbus/fleetbus/internal/service/pki"
 )
 
 // The usual paths run on a real cluster in test/e2e. These are the states that operators leave Secrets in.

@@ -1,4 +1,4 @@
-# The SDK's REST routes, for the OpenAPI document. A test in internal/sdkserver checks that each is served.
+# The SDK's REST routes, for the OpenAPI document. A test in internal/sdk/sdkserver checks that each is served.
 type: google.api.Service
 config_version: 3
 http:

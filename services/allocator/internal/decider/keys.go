@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/fleetbus/fleetbus/internal/resource"
+	"github.com/fleetbus/fleetbus/internal/model/resource"
 	"github.com/fleetbus/fleetbus/internal/store"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 )

@@ -16,7 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
-	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 	pb "github.com/fleetbus/fleetbus/pkg/api/allocationpb"
 	"github.com/fleetbus/fleetbus/services/allocator/internal/protocol"

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 	pb "github.com/fleetbus/fleetbus/pkg/api/allocationpb"
 	"github.com/fleetbus/fleetbus/services/allocator/internal/protocol"

@@ -16,7 +16,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nuid"
 
-	"github.com/fleetbus/fleetbus/internal/lease"
+	"github.com/fleetbus/fleetbus/internal/bus/lease"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 )
 

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/internal/store"
-	"github.com/fleetbus/fleetbus/internal/wire"
 	"github.com/fleetbus/fleetbus/pkg/events"
 	"github.com/fleetbus/fleetbus/services/allocator/internal/choose"
 )

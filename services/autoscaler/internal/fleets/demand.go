@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetbus/fleetbus/internal/scaling"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
+	"github.com/fleetbus/fleetbus/internal/model/scaling"
 	"github.com/fleetbus/fleetbus/internal/store"
-	"github.com/fleetbus/fleetbus/internal/wire"
 )
 
 // A demand is the note demand.<namespace>.<fleet>.<source in hex>.

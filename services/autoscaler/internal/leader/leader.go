@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fleetbus/fleetbus/internal/scaling/remote"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
+	"github.com/fleetbus/fleetbus/internal/remotepolicy"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/internal/store"
-	"github.com/fleetbus/fleetbus/internal/wire"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
 	"github.com/fleetbus/fleetbus/services/autoscaler/internal/fleets"
@@ -25,14 +25,14 @@ const (
 // Options are the leader's paces and limits.
 type Options struct {
 	ResizeInterval, WebhookInterval time.Duration
-	Limits                          remote.Limits
+	Limits                          remotepolicy.Limits
 }
 
 type leader struct {
 	Options
 	env     *service.Env
 	index   *fleets.Index
-	remote  *remote.Client
+	remote  *remotepolicy.Client
 	metrics *metrics
 	running sync.WaitGroup
 
@@ -47,7 +47,7 @@ func Lead(ctx context.Context, env *service.Env, index *fleets.Index, options Op
 		return ctx.Err()
 	}
 	l := &leader{
-		Options: options, env: env, index: index, remote: remote.NewClient(options.Limits),
+		Options: options, env: env, index: index, remote: remotepolicy.NewClient(options.Limits),
 		metrics: newMetrics(env.Store), loops: map[store.Key]*loop{},
 	}
 	defer l.remote.Close()

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/fleetbus/fleetbus/internal/scaling"
+	"github.com/fleetbus/fleetbus/internal/model/scaling"
 	"github.com/fleetbus/fleetbus/internal/store"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )

@@ -12,8 +12,8 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/fleetbus/fleetbus/internal/scaling"
-	"github.com/fleetbus/fleetbus/internal/wire"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
+	"github.com/fleetbus/fleetbus/internal/model/scaling"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"

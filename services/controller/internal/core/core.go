@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/fleetbus/fleetbus/internal/lease"
+	"github.com/fleetbus/fleetbus/internal/bus/lease"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/services/controller/internal/commands"
 	"github.com/fleetbus/fleetbus/services/controller/internal/metrics"

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fleetbus/fleetbus/internal/sdkserver/sdktest"
+	"github.com/fleetbus/fleetbus/internal/sdk/sdkserver/sdktest"
 	"github.com/fleetbus/fleetbus/pkg/api/sdkpb"
 )
 

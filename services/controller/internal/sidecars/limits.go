@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/fleetbus/fleetbus/internal/sidecar"
+	"github.com/fleetbus/fleetbus/internal/sdk/sidecar"
 )
 
 // The limits of one sidecar at one replica. A throttled sidecar waits and asks again, so its game is only slowed.

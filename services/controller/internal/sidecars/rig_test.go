@@ -10,11 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
-	"github.com/fleetbus/fleetbus/internal/lifecycle"
-	"github.com/fleetbus/fleetbus/internal/sdkserver"
-	"github.com/fleetbus/fleetbus/internal/sdkserver/sdktest"
+	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/sdk/sdkserver"
+	"github.com/fleetbus/fleetbus/internal/sdk/sdkserver/sdktest"
+	"github.com/fleetbus/fleetbus/internal/sdk/sidecar"
 	"github.com/fleetbus/fleetbus/internal/service"
-	"github.com/fleetbus/fleetbus/internal/sidecar"
 	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
-	"github.com/fleetbus/fleetbus/internal/sdkserver/sdktest"
+	"github.com/fleetbus/fleetbus/internal/sdk/sdkserver/sdktest"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/pkg/api/sdkpb"
 	"github.com/fleetbus/fleetbus/pkg/api/sdkpb/betapb"

@@ -13,9 +13,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
-	"github.com/fleetbus/fleetbus/internal/sdkops"
+	"github.com/fleetbus/fleetbus/internal/model/sdkops"
+	"github.com/fleetbus/fleetbus/internal/sdk/sidecar"
 	"github.com/fleetbus/fleetbus/internal/service"
-	"github.com/fleetbus/fleetbus/internal/sidecar"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fleetbus/fleetbus/internal/hostlogs"
+	"github.com/fleetbus/fleetbus/internal/bus/hostlogs"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
-	"github.com/fleetbus/fleetbus/internal/hostlogs"
+	"github.com/fleetbus/fleetbus/internal/bus/hostlogs"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fleetbus/fleetbus/internal/bus/hostlogs"
 	"github.com/fleetbus/fleetbus/internal/fleettest"
-	"github.com/fleetbus/fleetbus/internal/hostlogs"
 )
 
 func open(t *testing.T, library *Library, name string) *Log {

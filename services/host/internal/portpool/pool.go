@@ -12,7 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fleetbus/fleetbus/internal/ports"
+	"github.com/fleetbus/fleetbus/internal/model/ports"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/services/host/internal/proc"
 )

@@ -13,7 +13,7 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 
-	"github.com/fleetbus/fleetbus/internal/pki"
+	"github.com/fleetbus/fleetbus/internal/service/pki"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 )
 

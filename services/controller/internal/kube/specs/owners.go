@@ -7,8 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/fleetbus/fleetbus/internal/lifecycle"
-	"github.com/fleetbus/fleetbus/internal/resource"
+	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/model/resource"
 	"github.com/fleetbus/fleetbus/internal/store"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
 )

@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
+	"github.com/fleetbus/fleetbus/internal/model/fleetplan"
+	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/model/resource"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
+)
+
+// verdict is the result of a check.
+type verdict string
+
+const (
+	passed  verdict = "ok"
+	warned  verdict = "warn"
+	failed  verdict = "FAIL"
+	skipped verdict = "skip"
+)
+
+// finding is the outcome of one check.
+type finding struct {
+	Result verdict `json:"result"`
+	Check  string  `json:"check"`
+	Detail string  `json:"detail"`
+}
+
+// maxSourceLag is how many changes history may have left to copy before that is worth a warning.
+const maxSourceLag = 10_000
+
+func judgeStream(info *jetstream.StreamInfo) (result verdict, detail string) {
+	size := fmt.Sprintf("%s, %.1f MiB, %s", count(info.State.Msgs, "message"), float64(info.State.Bytes)/(1<<20), count(max(info.Config.Replicas, 1), "replica"))
+	if info.Cluster != nil && info.Config.Replicas > 1 {
+		if info.Cluster.Leader == "" {
+			return failed, "it has no leader; most NATS servers must be up"
+		}
+		if i := slices.IndexFunc(info.Cluster.Replicas, func(p *jetstream.PeerInfo) bool { return p.Offline || !p.Current }); i >= 0 {
+			return warned, fmt.Sprintf("the replica on %s is offline or behind; %s", info.Cluster.Replicas[i].Name, size)
+		}
+	}
+	if limit := info.Config.MaxBytes; limit > 0 && info.Config.Discard == jetstream.DiscardNew {
+		switch percent := 100 * float64(info.State.Bytes) / float64(limit); {
+		case percent >= 99:
+			return failed, "it is full and refuses writes; raise FLEETBUS_STORE_MAX_BYTES"
+		case percent >= 80:
+			return warned, fmt.Sprintf("it is %.0f%% full, and refuses writes when full; %s", percent, size)
+		}
+	}
+	for _, source := range info.Sources {
+		if source.Lag > maxSourceLag {
+			return warned, fmt.Sprintf("it is %d changes behind; %s", source.Lag, size)
+		}
+	}
+	return passed, size
+}
+
+// unclaimedAfter is how long a new server may wait for a host or a Kubernetes controller to take it.
+const unclaimedAfter = 30 * time.Second
+
+// diagnose finds the resources in trouble. Servers with the same trouble share one finding.
+func diagnose(objects []resource.Object, now time.Time) []finding {
+	var findings []finding
+	totals, troubled := map[*resource.Kind]int{}, map[string][]*agonesv1.GameServer{}
+	for _, object := range objects {
+		kind := resource.Of(object)
+		totals[kind]++
+		name := inNamespace(kind.Name+"/"+object.GetName(), object.GetNamespace(), metav1.NamespaceDefault)
+		var result verdict
+		var detail string
+		switch o := object.(type) {
+		case *agonesv1.Fleet:
+			result, detail = judgeFleet(o)
+		case *autoscalingv1.FleetAutoscaler:
+			result, detail = judgeAutoscaler(o)
+		case *agonesv1.GameServer:
+			if trouble := serverTrouble(o, now); trouble != "" {
+				troubled[trouble] = append(troubled[trouble], o)
+			}
+		}
+		if result != "" {
+			findings = append(findings, finding{result, name, detail})
+		}
+	}
+	for _, trouble := range slices.Sorted(maps.Keys(troubled)) {
+		first := troubled[trouble][0]
+		findings = append(findings, finding{warned, count(len(troubled[trouble]), "server"),
+			join(": ", trouble+", such as "+inNamespace(first.Name, first.Namespace, metav1.NamespaceDefault), first.Status.Message)})
+	}
+	summary := join(", ", count(totals[resource.Fleet], "fleet"), count(totals[resource.FleetAutoscaler], "autoscaler"), count(totals[resource.GameServer], "server"))
+	return append([]finding{{passed, "resources", summary}}, findings...)
+}
+
+func judgeFleet(fleet *agonesv1.Fleet) (result verdict, detail string) {
+	status := fleet.Status
+	for _, c := range status.Conditions {
+		if c.Status != metav1.ConditionTrue || c.Type != fleetplan.ConditionReplicaFailure && c.Type != fleetplan.ConditionStalled {
+			continue
+		}
+		if status.ReadyReplicas == 0 {
+			return failed, join(": ", "no server is Ready", c.Reason, c.Message)
+		}
+		return warned, join(": ", c.Type, c.Reason, c.Message)
+	}
+	if status.AllocatedReplicas > 0 && status.ReadyReplicas == 0 && fleet.DesiredReplicas() > 0 && status.AllocatedReplicas >= fleet.DesiredReplicas() {
+		return warned, "every server is allocated, so the next request for a Ready one will fail"
+	}
+	return "", ""
+}
+
+func judgeAutoscaler(autoscaler *autoscalingv1.FleetAutoscaler) (result verdict, detail string) {
+	status := autoscaler.Status
+	why := func(kind string, holds metav1.ConditionStatus) string {
+		for _, c := range status.Conditions {
+			if c.Type == kind && c.Status == holds {
+				return c.Message
+			}
+		}
+		return ""
+	}
+	switch {
+	case len(status.Conditions) == 0 && !status.AbleToScale:
+		return warned, "it has not been evaluated yet"
+	case !status.AbleToScale:
+		return failed, cmp.Or(why(wire.AbleToScale, metav1.ConditionFalse), "it cannot scale its fleet")
+	}
+	if buffer := autoscaler.Spec.Policy.Buffer; status.ScalingLimited && buffer != nil && status.DesiredReplicas >= buffer.MaxReplicas {
+		return warned, fmt.Sprintf("it has reached maxReplicas (%d)", buffer.MaxReplicas)
+	}
+	return "", ""
+}
+
+func serverTrouble(gs *agonesv1.GameServer, now time.Time) string {
+	switch state := gs.Status.State; {
+	case gs.IsBeingDeleted():
+		return ""
+	case state == agonesv1.GameServerStateError, state == agonesv1.GameServerStateUnhealthy,
+		gs.Status.Reason == lifecycle.ReasonStalled, gs.Status.Reason == lifecycle.ReasonRecovering:
+		return join(" for ", string(state), gs.Status.Reason)
+	case lifecycle.NeedsRuntime(gs) && now.Sub(gs.CreationTimestamp.Time) > unclaimedAfter:
+		return "waiting for a host or a Kubernetes controller to start them"
+	}
+	return ""
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go/jetstream"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetbus/fleetbus/internal/bus"
+	"github.com/fleetbus/fleetbus/internal/bus/natsauth"
+	"github.com/fleetbus/fleetbus/internal/fleettest"
+	"github.com/fleetbus/fleetbus/internal/model/resource"
+	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/internal/store"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
+	"github.com/fleetbus/fleetbus/pkg/events"
+	"github.com/fleetbus/fleetbus/services/controller"
+)
+
+func TestCheckNamesWhatIsMissing(t *testing.T) {
+	t.Parallel()
+	s := shellOn(t, fleettest.NewBus(t).URL())
+	s.eventually("check --request-timeout 500ms", `(?s)ok +bus .*FAIL +state +there is no stream.*FAIL +controller +no answer.*FAIL +allocator.*FAIL +autoscaler`)
+	s.fails("", "check --request-timeout 100ms", "checks failed")
+	s.fails("", "events --since all", "is fleetbus running on it?")
+}
+
+func TestDiagnoseFindsResourcesInTrouble(t *testing.T) {
+	failing := fleettest.Fleet("arena", 2)
+	failing.Status.Conditions = []metav1.Condition{{Type: "ReplicaFailure", Status: "True", Reason: "ProcessFailed", Message: "exit code 3"}}
+	full := fleettest.Fleet("full", 2)
+	full.Status.AllocatedReplicas = 2
+	lost := &autoscalingv1.FleetAutoscaler{ObjectMeta: metav1.ObjectMeta{Name: "lost", Namespace: "eu"}}
+	lost.Status.Conditions = []metav1.Condition{{Type: "AbleToScale", Status: "False", Message: "no such fleet"}}
+	broken := func(gs *agonesv1.GameServer) {
+		gs.Status.State, gs.Status.Reason, gs.Status.Message = "Error", "NoFreePort", "7000-7001 are taken"
+	}
+	got := fmt.Sprint(diagnose([]resource.Object{
+		failing, full, fleettest.Fleet("idle", 0), lost,
+		fleettest.ReadyServer("fine"), fleettest.GameServer("a", broken), fleettest.GameServer("b", broken), fleettest.GameServer("c"),
+	}, time.Now()))
+	const want = "[{ok resources 3 fleets, 1 autoscaler, 4 servers}" +
+		" {FAIL fleet/arena no server is Ready: ProcessFailed: exit code 3}" +
+		" {warn fleet/full every server is allocated, so the next request for a Ready one will fail}" +
+		" {FAIL fleetautoscaler/lost -n eu no such fleet}" +
+		" {warn 2 servers Error for NoFreePort, such as a: 7000-7001 are taken}" +
+		" {warn 1 server waiting for a host or a Kubernetes controller to start them, such as c}]"
+	if got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestStreamsAreJudged(t *testing.T) {
+	three := jetstream.StreamConfig{Replicas: 3}
+	for want, info := range map[string]jetstream.StreamInfo{
+		"^ok .*3 replicas":        {Config: three, Cluster: &jetstream.ClusterInfo{Leader: "a", Replicas: []*jetstream.PeerInfo{{Current: true}}}},
+		"^FAIL it has no leader":  {Config: three, Cluster: &jetstream.ClusterInfo{}},
+		"^warn the replica on b ": {Config: three, Cluster: &jetstream.ClusterInfo{Leader: "a", Replicas: []*jetstream.PeerInfo{{Name: "b", Offline: true}}}},
+		"^warn it is 85% full":    {Config: jetstream.StreamConfig{MaxBytes: 100, Discard: jetstream.DiscardNew}, State: jetstream.StreamState{Bytes: 85}},
+		"^FAIL it is full":        {Config: jetstream.StreamConfig{MaxBytes: 100, Discard: jetstream.DiscardNew}, State: jetstream.StreamState{Bytes: 100}},
+		"^ok .*1 replica":         {Config: jetstream.StreamConfig{MaxBytes: 100}, State: jetstream.StreamState{Bytes: 100}},
+		"^warn it is 20000 chang": {Sources: []*jetstream.StreamSourceInfo{{Lag: 20000}}},
+	} {
+		result, detail := judgeStream(&info)
+		matches(t, string(result)+" "+detail, want)
+	}
+}
+
+// In a cluster each role has its own NATS account, which imports only what the role may do.
+func TestEachRoleCanDoItsPartAndIsToldOfTheRest(t *testing.T) {
+	t.Parallel()
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	dir := t.TempDir()
+	keys, err := natsauth.GenerateKeys()
+	check(err)
+	authority, err := natsauth.LoadAuthority(keys)
+	check(err)
+	config, _, err := authority.ServerConfig()
+	check(err)
+	check(os.WriteFile(filepath.Join(dir, "nats.conf"), config, 0o600))
+	for _, role := range natsauth.Roles() {
+		creds, err := authority.Credentials(role)
+		check(err)
+		check(os.WriteFile(filepath.Join(dir, string(role)), creds, 0o600))
+	}
+	options, err := server.ProcessConfigFile(filepath.Join(dir, "nats.conf"))
+	check(err)
+	options.Host, options.Port, options.JetStream, options.StoreDir, options.NoSigs = "127.0.0.1", -1, true, dir, true
+	options.AuthTimeout = fleettest.Patience.Seconds()
+	nats, err := server.NewServer(options)
+	check(err)
+	nats.Start()
+	t.Cleanup(func() { nats.Shutdown(); nats.WaitForShutdown() })
+	fleettest.Eventually(t, "NATS is up", func() bool { return nats.ReadyForConnections(time.Second) })
+
+	conn, err := bus.Connect(bus.Config{URL: nats.ClientURL(), CredsFile: filepath.Join(dir, "service")}, "controller")
+	check(err)
+	t.Cleanup(conn.Close)
+	env, err := service.NewEnv(conn, store.Options{Config: service.Defaults[store.Config](), Installation: "default", Log: fleettest.Logger(t)})
+	check(err)
+	fleettest.Go(t, env.Store.Run)
+	fleettest.Serve(t, env, controller.Run, controller.Config{})
+	as := func(role string) shell {
+		s := shellOn(t, nats.ClientURL())
+		s.flags = append(s.flags, "--nats-creds-file", filepath.Join(dir, role))
+		return s
+	}
+
+	shellOn(t, nats.ClientURL()).fails("", "get fleets", "give credentials with --nats-creds-file")
+	as("admin").startArena()
+	observer := as("observer")
+	observer.eventually("describe fleet arena", `(?s)2 ready.*Events:.*created`)
+	observer.fails("", "scale fleet arena --replicas 0", "these credentials may not do that")
+	matches(t, observer.ok("check"), `(?s)skip +state .*ok +history .*ok +controller .*skip +allocator .*ok +resources +1 fleet`)
+
+	// A durable group's acknowledgements cross the accounts too.
+	tool, err := bus.Connect(bus.Config{URL: nats.ClientURL(), CredsFile: filepath.Join(dir, "observer")}, "tool")
+	check(err)
+	t.Cleanup(tool.Close)
+	created := 0
+	for range 2 {
+		sub, err := events.NewClient(tool).Subscribe(fleettest.Context(t), events.Filter{Kind: events.KindFleet, Types: []events.Type{events.Created}},
+			events.Durable("tool"), events.After(""), events.UntilCaughtUp())
+		check(err)
+		check(sub.Run(fleettest.Context(t), func(context.Context, events.Delivery) error { created++; return nil }))
+		sub.Close()
+	}
+	if created != 1 {
+		t.Errorf("the group got the fleet's creation %d times", created)
+	}
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetbus/fleetbus/internal/model/resource"
+	"github.com/fleetbus/fleetbus/pkg/events"
+)
+
+var eventTypes = []events.Type{
+	events.Created, events.Updated, events.Status, events.Deleted, events.Starting, events.Scheduled, events.Ready, events.Reserved,
+	events.Allocated, events.Unhealthy, events.Error, events.Shutdown, events.Scaled, events.Unfilled, events.Rejected,
+}
+
+func eventTypeNames() (names []string) {
+	for _, t := range eventTypes {
+		names = append(names, string(t))
+	}
+	return names
+}
+
+type eventsOptions struct {
+	output               output
+	since, fleet         string
+	types                []string
+	watch, allNamespaces bool
+}
+
+func newEventsCommand(a *app) *cobra.Command {
+	var o eventsOptions
+	cmd := &cobra.Command{
+		Use:   "events [TYPE [NAME] | TYPE/NAME]",
+		Short: "Follow lifecycle events, or replay them from history",
+		Long: `Follow lifecycle events as they happen. With --since, replay them from history and stop at the
+present, unless --watch is given too. With -o json, each line is one CloudEvent.`,
+		Example: `  fleetbus events
+  fleetbus events --fleet demo --type allocated,unhealthy
+  fleetbus events gs/demo-x7k2p-9qfzl --since all
+  fleetbus events --since 10m --watch -o json`,
+		ValidArgsFunction: a.completeRefs,
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), a, args) },
+	}
+	o.output.addFlag(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&o.since, "since", "", "replay from this long ago (10m), from an RFC 3339 time, or all")
+	flags.StringVar(&o.fleet, "fleet", "", "only events of this fleet and its servers")
+	flags.StringSliceVar(&o.types, "type", nil, "only these events: "+strings.Join(eventTypeNames(), ", "))
+	flags.BoolVarP(&o.watch, "watch", "w", false, "after a replay, go on following")
+	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "events of every namespace")
+	completeFlag(cmd, "fleet", a.completeNames(resource.Fleet, ""))
+	completeFlag(cmd, "type", oneOf(eventTypeNames()...))
+	return cmd
+}
+
+func (o *eventsOptions) run(ctx context.Context, a *app, args []string) error {
+	filter, err := o.filter(a, args)
+	if err != nil {
+		return err
+	}
+	options := []events.SubscribeOption{events.OnGap(func(gap events.Gap) error {
+		a.warn("%s", gap)
+		return nil
+	})}
+	if o.since != "" {
+		since, err := parseSince(o.since, time.Now())
+		if err != nil {
+			return err
+		}
+		if options = append(options, events.Since(since)); !o.watch {
+			options = append(options, events.UntilCaughtUp())
+		}
+	}
+	sub, err := a.subscribe(ctx, filter, options...)
+	if err != nil {
+		return err
+	}
+	defer sub.Close()
+	if o.since == "" && !o.output.structured() {
+		fmt.Fprintln(a.errOut, "Following events from now; --since 10m shows earlier ones.")
+	}
+	return sub.Run(ctx, func(_ context.Context, d events.Delivery) error {
+		if o.output.structured() {
+			return o.output.writeNext(a.out, d.Event)
+		}
+		_, err := fmt.Fprintln(a.out, eventLine(d.Event, a.scope(o.allNamespaces)))
+		return err
+	})
+}
+
+func (o *eventsOptions) filter(a *app, args []string) (events.Filter, error) {
+	filter := events.Filter{Namespace: a.scope(o.allNamespaces)}
+	if len(args) > 0 {
+		refs, err := parseRefs(args, filter.Namespace)
+		if err != nil {
+			return filter, err
+		}
+		if len(refs) > 1 {
+			return filter, errors.New("name one type, or one object")
+		}
+		filter = refs[0].filter()
+	}
+	filter.Fleet = o.fleet
+	for _, name := range o.types {
+		t := events.Type(strings.ToLower(name))
+		if !slices.Contains(eventTypes, t) {
+			return filter, fmt.Errorf("unknown event type %q; the types are %s", name, strings.Join(eventTypeNames(), ", "))
+		}
+		filter.Types = append(filter.Types, t)
+	}
+	return filter, nil
+}
+
+func parseSince(text string, now time.Time) (time.Time, error) {
+	if text == "all" {
+		return time.Time{}, nil
+	}
+	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+		return now.Add(-ago), nil
+	}
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return at, fmt.Errorf("--since is %q; give a duration such as 10m or 48h, a time such as 2030-01-31T18:00:00Z, or all", text)
+	}
+	return at, nil
+}

@@ -1,0 +1,194 @@
+// Package manifest reads resources from YAML and JSON as people save them. What it cannot read exactly,
+// it refuses with the file, the line and the cause.
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/fleetbus/fleetbus/internal/model/resource"
+)
+
+// maxFileSize is far above any real manifest, yet holds the export of thousands of servers.
+const maxFileSize = 64 << 20
+
+// Document is one resource, as written: no defaults are filled in.
+type Document struct {
+	Kind   *resource.Kind
+	Object resource.Object
+	// File and Line say where it starts.
+	File string
+	Line int
+
+	// lines holds the line of each field path.
+	lines map[string]int
+}
+
+// Error is one mistake in a file.
+type Error struct {
+	File  string
+	Line  int
+	Cause string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Cause) }
+
+// Reader reads files, folders and standard input.
+type Reader struct {
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+	// Recursive also reads the folders inside a folder.
+	Recursive bool
+	// Skipped, if set, hears of each entry of a folder that is not read.
+	Skipped func(path, why string)
+}
+
+// Read returns the resources of all paths in order. If anything is wrong it returns none, and every mistake found.
+func (r Reader) Read(paths ...string) ([]Document, error) {
+	var docs []Document
+	var errs []error
+	for _, path := range paths {
+		found, err := r.read(path)
+		if err == nil && len(found) == 0 {
+			err = fmt.Errorf("%s holds no resources", displayName(path))
+		}
+		docs, errs = append(docs, found...), append(errs, err)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	return docs, nil
+}
+
+func displayName(path string) string {
+	if path == "-" {
+		return "stdin"
+	}
+	return path
+}
+
+func (r Reader) read(path string) ([]Document, error) {
+	if path == "-" {
+		return readAll(displayName(path), r.Stdin)
+	}
+	if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") {
+		return nil, fmt.Errorf("%s: URLs are not fetched; pipe the file in and use -f -", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return r.readFolder(path)
+	}
+	return readAll(path, file)
+}
+
+func (r Reader) readFolder(folder string) ([]Document, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var docs []Document
+	var errs []error
+	for _, entry := range entries {
+		// Hidden entries are editors' and Git's, or the inner folders of a mounted ConfigMap.
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		path := filepath.Join(folder, entry.Name())
+		if why := r.whySkip(entry); why != "" {
+			if r.Skipped != nil {
+				r.Skipped(path, why)
+			}
+			continue
+		}
+		found, err := r.read(path)
+		docs, errs = append(docs, found...), append(errs, err)
+	}
+	return docs, errors.Join(errs...)
+}
+
+func (r Reader) whySkip(entry fs.DirEntry) string {
+	switch {
+	case entry.IsDir() && !r.Recursive:
+		return "it is a folder, and --recursive is off"
+	case !entry.IsDir() && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(entry.Name()))):
+		return "it is not a .yaml, .yml or .json file"
+	}
+	return ""
+}
+
+func readAll(name string, source io.Reader) ([]Document, error) {
+	data, err := io.ReadAll(io.LimitReader(source, maxFileSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", name, err)
+	}
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxFileSize>>20)
+	}
+	return Parse(name, data)
+}
+
+// Validate checks the resource as if it were created now, and returns an *Error for each violation, joined.
+func (d Document) Validate(now time.Time) error {
+	object := d.Object.DeepCopyObject().(resource.Object)
+	object.Default()
+	violations := resource.Validate(object, nil, now)
+	for _, path := range requiredNumbers[d.Kind] {
+		if _, given := d.lines[path]; !given {
+			violations = append(violations, &field.Error{Type: field.ErrorTypeRequired, Field: path})
+		}
+	}
+	var errs []error
+	for _, violation := range violations {
+		errs = append(errs, &Error{File: d.File, Line: d.lineOf(violation), Cause: d.Ref() + ": " + violation.Error()})
+	}
+	return errors.Join(errs...)
+}
+
+// requiredNumbers are the required fields whose absence a typed object cannot tell from 0.
+var requiredNumbers = map[*resource.Kind][]string{
+	resource.GameServerSet: {"spec.replicas"},
+	resource.Policy:        {"spec.priority", "spec.weight"},
+}
+
+// Ref names the resource for a message: "Fleet arena".
+func (d Document) Ref() string {
+	name := d.Object.GetName()
+	if name == "" {
+		name = d.Object.GetGenerateName()
+	}
+	return strings.TrimSpace(d.Kind.GVK.Kind + " " + name)
+}
+
+// lineOf returns the line of the violation's field or, if that is absent, of the nearest field around it.
+func (d Document) lineOf(violation *field.Error) int {
+	// A bad label is reported on the whole map, with its key or value.
+	if text, ok := violation.BadValue.(string); ok {
+		for _, path := range []string{entryPath(violation.Field, text), valuePath(violation.Field, text)} {
+			if line, ok := d.lines[path]; ok {
+				return line
+			}
+		}
+	}
+	for path := violation.Field; path != ""; path = path[:max(strings.LastIndexAny(path, ".["), 0)] {
+		if line, ok := d.lines[path]; ok {
+			return line
+		}
+	}
+	return d.Line
+}
+
+func entryPath(path, key string) string   { return path + "[" + key + "]" }
+func valuePath(path, value string) string { return path + "=" + value }

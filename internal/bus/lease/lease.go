@@ -1,0 +1,159 @@
+// Package lease elects one replica for a job. It is for speed and quiet, never for safety: two holders can overlap
+// for a moment, and the store's conditional writes must make that harmless.
+package lease
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nuid"
+
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
+)
+
+// Election is one replica's part in the choice of a holder.
+type Election struct {
+	Conn *nats.Conn
+	Log  *slog.Logger
+	// Name is the lease's: one or more subject tokens.
+	Name string
+	// TTL is how long a holder may be silent. One that dies is replaced a little later; one that stops, at once.
+	TTL time.Duration
+	// Self names this replica, uniquely. It is generated if empty.
+	Self string
+	// Observe, if set, is told who holds the lease each time that is read or won.
+	Observe func(holder string)
+}
+
+// Run calls lead whenever this replica holds the lease, with a context that ends when the lease is lost. It returns
+// when ctx ends, or with lead's result if lead returns while it still holds the lease.
+func (e Election) Run(ctx context.Context, lead func(context.Context) error) error {
+	js, err := jetstream.New(e.Conn)
+	if err != nil {
+		return err
+	}
+	l := &lease{js: js, subject: wire.LeasePrefix + e.Name, self: cmp.Or(e.Self, nuid.Next()), ttl: e.TTL, observe: e.Observe}
+	if l.observe == nil {
+		l.observe = func(string) {}
+	}
+	for l.acquire(ctx) {
+		e.Log.Info("leading", "lease", e.Name)
+		lost, err := l.hold(ctx, lead)
+		if !lost {
+			l.release(ctx)
+			select {
+			case <-ctx.Done():
+				return nil
+			default:
+				return err
+			}
+		}
+		e.Log.Warn("no longer leading", "lease", e.Name)
+	}
+	return nil
+}
+
+type lease struct {
+	js      jetstream.JetStream
+	stream  jetstream.Stream
+	subject string
+	self    string
+	ttl     time.Duration
+	observe func(string)
+	seq     uint64
+}
+
+// acquire waits until the lease is free or has not been renewed for its ttl by this replica's own clock.
+func (l *lease) acquire(ctx context.Context) bool {
+	var seen uint64
+	var seenAt time.Time
+	for ctx.Err() == nil {
+		holder, seq, err := l.read(ctx)
+		// An outage stops the holder's renewals too, so it does not count as silence.
+		if err != nil || seq != seen {
+			seen, seenAt = seq, time.Now()
+		}
+		if err == nil && (holder == "" || holder == l.self || time.Since(seenAt) >= l.ttl) {
+			if l.seq = seq; l.write(ctx, l.self) == nil {
+				l.observe(l.self)
+				return true
+			}
+		} else if err == nil {
+			l.observe(holder)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(l.ttl/10, 250*time.Millisecond)):
+		}
+	}
+	return false
+}
+
+// hold runs lead while renewing.
+func (l *lease) hold(ctx context.Context, lead func(context.Context) error) (lost bool, err error) {
+	leading, resign := context.WithCancel(ctx)
+	defer resign()
+	done := make(chan error, 1)
+	go func() { done <- lead(leading) }()
+	ticker := time.NewTicker(l.ttl / 4)
+	defer ticker.Stop()
+	// Renewals go on while lead winds down, so that a successor does not start beside it.
+	renewing := context.WithoutCancel(ctx)
+	for renewed := time.Now(); ; {
+		select {
+		case err := <-done:
+			return false, err
+		case <-ticker.C:
+		}
+		if l.write(renewing, l.self) == nil {
+			renewed = time.Now()
+			continue
+		}
+		// A renewal whose reply was lost may have landed.
+		holder, seq, err := l.read(renewing)
+		if err == nil && holder == l.self {
+			l.seq = seq
+		} else if err == nil || time.Since(renewed) >= l.ttl {
+			resign()
+			return true, <-done
+		}
+	}
+}
+
+func (l *lease) release(ctx context.Context) {
+	// If this fails, the lease runs out.
+	_ = l.write(context.WithoutCancel(ctx), "")
+}
+
+func (l *lease) read(ctx context.Context) (holder string, seq uint64, err error) {
+	ctx, cancel := context.WithTimeout(ctx, l.ttl/2)
+	defer cancel()
+	if l.stream == nil {
+		if l.stream, err = l.js.Stream(ctx, wire.LeaseStream); err != nil {
+			return "", 0, err
+		}
+	}
+	msg, err := l.stream.GetLastMsgForSubject(ctx, l.subject)
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return "", 0, nil
+	}
+	if err != nil {
+		return "", 0, err
+	}
+	return string(msg.Data), msg.Sequence, nil
+}
+
+func (l *lease) write(ctx context.Context, holder string) error {
+	ctx, cancel := context.WithTimeout(ctx, l.ttl/2)
+	defer cancel()
+	ack, err := l.js.Publish(ctx, l.subject, []byte(holder), jetstream.WithExpectLastSequencePerSubject(l.seq), jetstream.WithRetryAttempts(0))
+	if err == nil {
+		l.seq = ack.Sequence
+	}
+	return err
+}

@@ -1,0 +1,69 @@
+package fleetplan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+// NodeLoad is how many Ready and Allocated servers, of all fleets, each node has.
+type NodeLoad map[string]int
+
+// Counts reports whether a server adds to its node's load.
+func (NodeLoad) Counts(gs *agonesv1.GameServer) bool {
+	state := gs.Status.State
+	return (state == agonesv1.GameServerStateReady || state == agonesv1.GameServerStateAllocated) && !gs.IsBeingDeleted()
+}
+
+// ScaleDownOrder returns the servers with the first to be removed first. Packed empties the emptiest nodes;
+// Distributed removes the oldest.
+func ScaleDownOrder(servers []*agonesv1.GameServer, scheduling agonesv1.SchedulingStrategy, priorities []agonesv1.Priority, load NodeLoad) []*agonesv1.GameServer {
+	return slices.SortedFunc(slices.Values(servers), func(a, b *agonesv1.GameServer) int {
+		if scheduling == agonesv1.Distributed {
+			return cmp.Or(byPriorities(a, b, priorities), a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+		}
+		if nodeA, nodeB := a.Status.NodeName, b.Status.NodeName; nodeA != nodeB {
+			return cmp.Or(trueFirst(nodeA == "", nodeB == ""), cmp.Compare(load[nodeA], load[nodeB]), cmp.Compare(nodeA, nodeB))
+		}
+		return cmp.Or(notReadyFirst(a, b), byPriorities(a, b, priorities), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+func notReadyFirst(a, b *agonesv1.GameServer) int {
+	return trueFirst(lifecycle.BeforeReady(a), lifecycle.BeforeReady(b))
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func byPriorities(a, b *agonesv1.GameServer, priorities []agonesv1.Priority) int {
+	for _, priority := range priorities {
+		freeA, hasA := free(a, priority)
+		freeB, hasB := free(b, priority)
+		if priority.Order == agonesv1.GameServerPriorityDescending {
+			freeA, freeB = freeB, freeA
+		}
+		if order := cmp.Or(trueFirst(hasA, hasB), cmp.Compare(freeA, freeB)); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func free(gs *agonesv1.GameServer, priority agonesv1.Priority) (int64, bool) {
+	if priority.Type == agonesv1.GameServerPriorityList {
+		list, ok := gs.Status.Lists[priority.Key]
+		return list.Capacity - int64(len(list.Values)), ok
+	}
+	counter, ok := gs.Status.Counters[priority.Key]
+	return counter.Capacity - counter.Count, ok
+}
