@@ -13,10 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
 
 	"github.com/fleetbus/fleetbus/internal/service"
@@ -32,12 +30,13 @@ import (
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/servers"
 )
 
-// With the flush, an allocation must end before the API server's minute does.
 const (
+	// Together, these two stay under the minute after which the API server gives up on a request.
 	allocationTimeout = 55 * time.Second
 	flushTimeout      = 3 * time.Second
-	syncTimeout       = 3 * time.Second
-	stopTimeout       = 10 * time.Second
+
+	syncTimeout = 3 * time.Second
+	stopTimeout = 10 * time.Second
 )
 
 // front answers the API server: admission, and the allocation API.
@@ -46,19 +45,29 @@ type front struct {
 	env *service.Env
 }
 
-func (f *front) serve(ctx context.Context, cfg Config, ranges portpool.Ranges, listening func()) error {
+func (f *front) routes(ctx context.Context, cfg Config, ranges portpool.Ranges) (*http.ServeMux, error) {
 	mux := http.NewServeMux()
 	(&admission.Webhooks{Ranges: ranges, HidesMatch: f.hidesMatch}).Register(mux)
-	if cfg.AllocationAPI {
-		api := &allocapi.API{Allocate: f.allocate, Guard: &allocapi.Guard{
-			Settings: f.proxySettings,
-			Review: func(ctx context.Context, review *authorizationv1.SubjectAccessReview) error {
-				return f.api.Create(ctx, review)
-			},
-		}}
-		if err := api.Register(mux); err != nil {
-			return err
-		}
+	if !cfg.AllocationAPI {
+		return mux, nil
+	}
+	clientset, err := f.api.Clientset()
+	if err != nil {
+		return nil, err
+	}
+	guard, err := allocapi.StartGuard(ctx, clientset)
+	if err != nil {
+		return nil, err
+	}
+	return mux, (&allocapi.API{Guard: guard, Allocate: f.allocate}).Register(mux)
+}
+
+// serve answers until ctx ends. controller-runtime's webhook server does not fit: it takes port 0 to mean 9443,
+// has no read timeout, and does not report when it listens.
+func (f *front) serve(ctx context.Context, cfg Config, ranges portpool.Ranges, listening func()) error {
+	mux, err := f.routes(ctx, cfg, ranges)
+	if err != nil {
+		return err
 	}
 	certificate, err := certwatcher.New(filepath.Join(cfg.TLSCertDir, corev1.TLSCertKey), filepath.Join(cfg.TLSCertDir, corev1.TLSPrivateKeyKey))
 	if err != nil {
@@ -71,7 +80,7 @@ func (f *front) serve(ctx context.Context, cfg Config, ranges portpool.Ranges, l
 	server := &http.Server{
 		Handler: mux, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(f.env.Log.Handler(), slog.LevelWarn),
-		// Admission calls come without a certificate. The allocation API checks the one that it is shown.
+		// A client certificate is optional: admission calls have none, and the allocation API verifies it itself.
 		TLSConfig: &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: certificate.GetCertificate, ClientAuth: tls.RequestClientCert},
 	}
 	listening()
@@ -92,8 +101,8 @@ func (f *front) serve(ctx context.Context, cfg Config, ranges portpool.Ranges, l
 	return group.Wait()
 }
 
-// hidesMatch must not bring the mirror up to date: the API server would retry the refused request on the
-// new version, and so carry it out.
+// hidesMatch reports whether a server is allocated on the bus while its resource still says that it is free.
+// It must not update the resource: the API server would retry the refused request on the new version, and carry it out.
 func (f *front) hidesMatch(ctx context.Context, resource *agonesv1.GameServer) bool {
 	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
@@ -102,23 +111,18 @@ func (f *front) hidesMatch(ctx context.Context, resource *agonesv1.GameServer) b
 	return record != nil && mirror.Linked(resource, record.Object) && mirror.HidesMatch(resource, record.Object)
 }
 
-func (f *front) proxySettings(ctx context.Context) (map[string]string, error) {
-	var settings corev1.ConfigMap
-	err := f.api.Get(ctx, store.Key{Namespace: metav1.NamespaceSystem, Name: "extension-apiserver-authentication"}, &settings)
-	return settings.Data, err
-}
-
+// allocate passes a request on to an allocator, over the bus.
 func (f *front) allocate(ctx context.Context, gsa *allocationv1.GameServerAllocation) (*allocationv1.GameServerAllocation, error) {
 	body, err := json.Marshal(gsa)
 	if err != nil {
 		return nil, err
 	}
-	// Other clusters may each take their time, but a missing allocator should be reported soon.
-	patience := allocationTimeout
+	// Asking other clusters can take long. A local request gets less time, so that a missing allocator is reported soon.
+	timeout := allocationTimeout
 	if !gsa.Spec.MultiClusterSetting.Enabled {
-		patience = min(patience, 15*time.Second+time.Duration(gsa.Spec.WaitSeconds)*time.Second)
+		timeout = min(timeout, 15*time.Second+time.Duration(gsa.Spec.WaitSeconds)*time.Second)
 	}
-	asking, cancel := context.WithTimeout(ctx, patience)
+	asking, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	deadline, _ := asking.Deadline()
 	reply, err := f.env.Events.Do(asking, events.Command{
@@ -140,11 +144,13 @@ func (f *front) allocate(ctx context.Context, gsa *allocationv1.GameServerAlloca
 	return result, nil
 }
 
-// flush lets a `kubectl get` right after the reply agree with it. The server is allocated whether or not that works.
+// flush updates the allocated server's resource before the reply, so that the caller's next `kubectl get` sees the
+// allocation. A failure is only logged, since the server is allocated either way.
 func (f *front) flush(ctx context.Context, gsa *allocationv1.GameServerAllocation, name string) {
 	ctx, cancel := context.WithTimeout(ctx, flushTimeout)
 	defer cancel()
 	namespaces := map[string]bool{gsa.Namespace: true}
+	// A policy without endpoints allocates in this cluster, perhaps in another namespace.
 	if gsa.Spec.MultiClusterSetting.Enabled {
 		for _, policy := range f.env.Store.Policies.List(gsa.Namespace) {
 			if info := policy.Object.Spec.ConnectionInfo; len(info.AllocationEndpoints) == 0 && info.Namespace != "" {

@@ -25,8 +25,14 @@ import (
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 )
 
-// The API server gives up on a request after a minute. A server allocated later would be lost to its caller.
-const maxWaitSeconds = 50
+const (
+	groupPath   = "/apis/allocation.agones.dev"
+	versionPath = groupPath + "/v1"
+	createPath  = versionPath + "/namespaces/{namespace}/gameserverallocations"
+
+	// The API server gives up on a request after a minute. A server allocated later would be lost to its caller.
+	maxWaitSeconds = 50
+)
 
 // API answers GameServerAllocations.
 type API struct {
@@ -54,7 +60,11 @@ func (a *API) Register(mux *http.ServeMux) error {
 
 func (a *API) create(w http.ResponseWriter, r *http.Request) (*allocationv1.GameServerAllocation, error) {
 	namespace := r.PathValue("namespace")
-	if err := a.Guard.check(r, namespace); err != nil {
+	who, err := a.Guard.authenticate(r)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.Guard.authorize(r.Context(), who, namespace); err != nil {
 		return nil, err
 	}
 	gsa, err := read(w, r)

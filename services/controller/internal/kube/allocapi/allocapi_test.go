@@ -5,14 +5,22 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/service/pki"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 )
@@ -30,76 +38,147 @@ func clientCertificate(t *testing.T, name string) (pem string, leaf *x509.Certif
 	return string(pair.Cert), parsed.Leaf
 }
 
-func TestAPI(t *testing.T) {
+const path = versionPath + "/namespaces/games/gameserverallocations"
+
+// apiServer trusts the certificates in firstCA, and those in nextCA instead once rotated is closed.
+// It lets the group "matchmakers" allocate, and fails to review the group "unlucky".
+type apiServer struct {
+	firstCA, nextCA string
+	rotated         chan struct{}
+}
+
+func (a apiServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	if r.Method == http.MethodPost {
+		var review authorizationv1.SubjectAccessReview
+		if json.NewDecoder(r.Body).Decode(&review) != nil || slices.Contains(review.Spec.Groups, "unlucky") {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+		review.Status.Allowed = slices.Contains(review.Spec.Groups, "matchmakers") && review.Spec.ResourceAttributes.Namespace == "games" &&
+			slices.Contains(review.Spec.Extra["example.com/team"], "red")
+		_ = json.NewEncoder(w).Encode(review)
+		return
+	}
+	send := func(event, ca string) {
+		_ = json.NewEncoder(w).Encode(metav1.WatchEvent{Type: event, Object: runtime.RawExtension{Object: &corev1.ConfigMap{
+			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
+			ObjectMeta: metav1.ObjectMeta{Namespace: "kube-system", Name: authConfigMap, Annotations: map[string]string{metav1.InitialEventsAnnotationKey: "true"}},
+			Data: map[string]string{
+				"requestheader-client-ca-file": ca, "requestheader-allowed-names": `["front-proxy"]`,
+				"requestheader-username-headers": `["X-Remote-User"]`, "requestheader-group-headers": `["X-Remote-Group"]`,
+				"requestheader-extra-headers-prefix": `["X-Remote-Extra-"]`,
+			},
+		}}})
+		_ = http.NewResponseController(w).Flush()
+	}
+	send("ADDED", a.firstCA)
+	send("BOOKMARK", "")
+	select {
+	case <-a.rotated:
+		send("MODIFIED", a.nextCA)
+	case <-r.Context().Done():
+	}
+	<-r.Context().Done()
+}
+
+// serve returns the API of a cluster. An allocation that it carries out gets the server "granted".
+func serve(t *testing.T, cluster http.Handler) http.Handler {
+	server := httptest.NewServer(cluster)
+	t.Cleanup(server.Close)
+	config := &rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}}
+	guard, err := StartGuard(t.Context(), kubernetes.NewForConfigOrDie(config))
+	if err != nil {
+		t.Fatal(err)
+	}
+	api := &API{Guard: guard, Allocate: func(_ context.Context, gsa *allocationv1.GameServerAllocation) (*allocationv1.GameServerAllocation, error) {
+		gsa.Status.GameServerName = "granted"
+		return gsa, nil
+	}}
+	mux := http.NewServeMux()
+	if err := api.Register(mux); err != nil {
+		t.Fatal(err)
+	}
+	return mux
+}
+
+// request is by default a valid allocation by a matchmaker, but without a certificate.
+type request struct {
+	method, path, contentType, body, group string
+	certificate                            *x509.Certificate
+}
+
+func (q request) send(ctx context.Context, to http.Handler) *httptest.ResponseRecorder {
+	r := httptest.NewRequestWithContext(ctx, cmp.Or(q.method, "POST"), cmp.Or(q.path, path), strings.NewReader(cmp.Or(q.body, "{}")))
+	r.Header.Set("Content-Type", cmp.Or(q.contentType, "application/json"))
+	r.Header.Set("X-Remote-User", "ann")
+	r.Header.Set("X-Remote-Group", cmp.Or(q.group, "matchmakers"))
+	r.Header.Set("X-Remote-Extra-Example.com%2Fteam", "red")
+	if q.certificate != nil {
+		r.TLS = &tls.ConnectionState{PeerCertificates: []*x509.Certificate{q.certificate}}
+	}
+	w := httptest.NewRecorder()
+	to.ServeHTTP(w, r)
+	return w
+}
+
+func TestOnlyAValidAndPermittedRequestAllocates(t *testing.T) {
 	proxyPEM, proxy := clientCertificate(t, "front-proxy")
 	otherPEM, otherName := clientCertificate(t, "other")
 	_, untrusted := clientCertificate(t, "front-proxy")
-	const path = "/apis/allocation.agones.dev/v1/namespaces/games/gameserverallocations"
+	api := serve(t, apiServer{firstCA: proxyPEM + otherPEM})
 
 	for name, tc := range map[string]struct {
-		method, path, contentType, body, group string
-		certificate                            *x509.Certificate
-		code                                   int
-		says                                   string
-		allocates                              bool
+		request
+		code      int
+		says      string
+		allocates bool
 	}{
-		"JSON, in the URL's namespace":    {certificate: proxy, body: `{"metadata":{"namespace":"other"}}`, code: 201, says: `"namespace":"games"`, allocates: true},
-		"YAML":                            {certificate: proxy, contentType: "application/yaml", body: "spec:\n  scheduling: Distributed", code: 201, says: "Distributed", allocates: true},
-		"a dry run":                       {certificate: proxy, path: path + "?dryRun=All", code: 201, says: "Packed"},
-		"an unknown field":                {certificate: proxy, body: `{"spec":{"selector":{}}}`, code: 201, allocates: true},
-		"an unknown field, strictly":      {certificate: proxy, path: path + "?fieldValidation=Strict", body: `{"spec":{"selector":{}}}`, code: 400, says: "spec.selector"},
-		"an invalid request":              {certificate: proxy, body: `{"spec":{"scheduling":"Random"}}`, code: 422, says: "spec.scheduling"},
-		"a wait beyond the API server's":  {certificate: proxy, body: `{"spec":{"waitSeconds":120}}`, code: 422, says: "spec.waitSeconds"},
-		"another kind":                    {certificate: proxy, body: `{"kind":"Fleet"}`, code: 400, says: "Fleet"},
-		"not JSON":                        {certificate: proxy, body: `{`, code: 400},
+		"JSON, in the URL's namespace":    {request: request{certificate: proxy, body: `{"metadata":{"namespace":"other"}}`}, code: 201, says: `"namespace":"games"`, allocates: true},
+		"YAML":                            {request: request{certificate: proxy, contentType: "application/yaml", body: "spec:\n  scheduling: Distributed"}, code: 201, says: "Distributed", allocates: true},
+		"a dry run":                       {request: request{certificate: proxy, path: path + "?dryRun=All"}, code: 201, says: "Packed"},
+		"an unknown field":                {request: request{certificate: proxy, body: `{"spec":{"selector":{}}}`}, code: 201, allocates: true},
+		"an unknown field, strictly":      {request: request{certificate: proxy, path: path + "?fieldValidation=Strict", body: `{"spec":{"selector":{}}}`}, code: 400, says: "spec.selector"},
+		"an invalid request":              {request: request{certificate: proxy, body: `{"spec":{"scheduling":"Random"}}`}, code: 422, says: "spec.scheduling"},
+		"a wait beyond the API server's":  {request: request{certificate: proxy, body: `{"spec":{"waitSeconds":120}}`}, code: 422, says: "spec.waitSeconds"},
+		"another kind":                    {request: request{certificate: proxy, body: `{"kind":"Fleet"}`}, code: 400, says: "Fleet"},
+		"not JSON":                        {request: request{certificate: proxy, body: `{`}, code: 400},
 		"no certificate":                  {code: 401},
-		"an untrusted certificate":        {certificate: untrusted, code: 401},
-		"a trusted one with another name": {certificate: otherName, code: 401, says: "other"},
-		"a user without the right":        {certificate: proxy, group: "guests", code: 403, says: "ann"},
-		"listing":                         {certificate: proxy, method: "GET", code: 405},
-		"discovery":                       {method: "GET", path: versionPath, code: 200, says: `"verbs":["create"]`},
-		"OpenAPI 2":                       {method: "GET", path: "/openapi/v2", code: 200, says: "idempotencyKey"},
-		"OpenAPI 3":                       {method: "GET", path: "/openapi/v3" + versionPath, code: 200, says: "WaitSeconds is how long"},
+		"an untrusted certificate":        {request: request{certificate: untrusted}, code: 401},
+		"a trusted one with another name": {request: request{certificate: otherName}, code: 401, says: "other"},
+		"a user without the right":        {request: request{certificate: proxy, group: "guests"}, code: 403, says: "ann"},
+		"a failed review":                 {request: request{certificate: proxy, group: "unlucky"}, code: 503},
+		"listing":                         {request: request{certificate: proxy, method: "GET"}, code: 405},
+		"discovery":                       {request: request{method: "GET", path: versionPath}, code: 200, says: `"verbs":["create"]`},
+		"OpenAPI 2":                       {request: request{method: "GET", path: "/openapi/v2"}, code: 200, says: "idempotencyKey"},
+		"OpenAPI 3":                       {request: request{method: "GET", path: "/openapi/v3" + versionPath}, code: 200, says: "WaitSeconds is how long"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			allocated := false
-			api := &API{
-				Allocate: func(_ context.Context, gsa *allocationv1.GameServerAllocation) (*allocationv1.GameServerAllocation, error) {
-					allocated = true
-					return gsa, nil
-				},
-				Guard: &Guard{
-					Settings: func(context.Context) (map[string]string, error) {
-						return map[string]string{
-							"requestheader-client-ca-file": proxyPEM + otherPEM, "requestheader-allowed-names": `["front-proxy"]`,
-							"requestheader-username-headers": `["X-Remote-User"]`, "requestheader-group-headers": `["X-Remote-Group"]`,
-							"requestheader-extra-headers-prefix": `["X-Remote-Extra-"]`,
-						}, nil
-					},
-					Review: func(_ context.Context, r *authorizationv1.SubjectAccessReview) error {
-						r.Status.Allowed = slices.Contains(r.Spec.Groups, "matchmakers") && r.Spec.ResourceAttributes.Namespace == "games" &&
-							slices.Contains(r.Spec.Extra["example.com/team"], "red")
-						return nil
-					},
-				},
-			}
-			mux := http.NewServeMux()
-			if err := api.Register(mux); err != nil {
-				t.Fatal(err)
-			}
-			r := httptest.NewRequestWithContext(t.Context(), cmp.Or(tc.method, "POST"), cmp.Or(tc.path, path), strings.NewReader(cmp.Or(tc.body, "{}")))
-			r.Header.Set("Content-Type", cmp.Or(tc.contentType, "application/json"))
-			r.Header.Set("X-Remote-User", "ann")
-			r.Header.Set("X-Remote-Group", cmp.Or(tc.group, "matchmakers"))
-			r.Header.Set("X-Remote-Extra-Example.com%2Fteam", "red")
-			if tc.certificate != nil {
-				r.TLS = &tls.ConnectionState{PeerCertificates: []*x509.Certificate{tc.certificate}}
-			}
-			w := httptest.NewRecorder()
-			mux.ServeHTTP(w, r)
-			if w.Code != tc.code || !strings.Contains(w.Body.String(), tc.says) || allocated != tc.allocates {
-				t.Errorf("got %d, allocated %t: %.500s", w.Code, allocated, w.Body)
+			w := tc.send(t.Context(), api)
+			if body := w.Body.String(); w.Code != tc.code || !strings.Contains(body, tc.says) || strings.Contains(body, `"granted"`) != tc.allocates {
+				t.Errorf("got %d: %.500s", w.Code, body)
 			}
 		})
+	}
+}
+
+func TestARotationOfTheAPIServersCAIsFollowed(t *testing.T) {
+	firstPEM, first := clientCertificate(t, "front-proxy")
+	nextPEM, next := clientCertificate(t, "front-proxy")
+	rotated := make(chan struct{})
+	api := serve(t, apiServer{firstPEM, nextPEM, rotated})
+	codes := func() [2]int {
+		return [2]int{request{certificate: first}.send(t.Context(), api).Code, request{certificate: next}.send(t.Context(), api).Code}
+	}
+	fleettest.Await(t, "only the first certificate is trusted", codes, [2]int{201, 401})
+	close(rotated)
+	fleettest.Await(t, "only the next certificate is trusted", codes, [2]int{401, 201})
+}
+
+func TestTheAPIIsUnavailableUntilTheCAIsKnown(t *testing.T) {
+	_, proxy := clientCertificate(t, "front-proxy")
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if w := (request{certificate: proxy}).send(ctx, serve(t, http.NotFoundHandler())); w.Code != 503 || !strings.Contains(w.Body.String(), authConfigMap) {
+		t.Errorf("got %d: %s", w.Code, w.Body)
 	}
 }

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/record"
@@ -32,7 +32,7 @@ type Client struct {
 // Connect returns a client. It needs no discovery, and so succeeds with the API server down.
 func Connect(config *rest.Config) (*Client, error) {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, policyv1.AddToScheme, authorizationv1.AddToScheme,
+	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, policyv1.AddToScheme,
 		agonesv1.AddToScheme, autoscalingv1.AddToScheme, multiclusterv1.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, err
@@ -41,12 +41,11 @@ func Connect(config *rest.Config) (*Client, error) {
 	for _, kind := range resource.Stored() {
 		mapper.Add(kind.GVK, meta.RESTScopeNamespace)
 	}
-	for _, kind := range []string{"Pod", "Secret", "ServiceAccount", "ConfigMap"} {
+	for _, kind := range []string{"Pod", "Secret", "ServiceAccount"} {
 		mapper.Add(corev1.SchemeGroupVersion.WithKind(kind), meta.RESTScopeNamespace)
 	}
 	mapper.Add(corev1.SchemeGroupVersion.WithKind("Node"), meta.RESTScopeRoot)
 	mapper.Add(policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget"), meta.RESTScopeNamespace)
-	mapper.Add(authorizationv1.SchemeGroupVersion.WithKind("SubjectAccessReview"), meta.RESTScopeRoot)
 
 	c, err := client.New(config, client.Options{Scheme: scheme, Mapper: mapper})
 	if err != nil {
@@ -54,6 +53,9 @@ func Connect(config *rest.Config) (*Client, error) {
 	}
 	return &Client{Client: client.WithFieldOwner(c, "fleetbus"), config: config}, nil
 }
+
+// Clientset returns client-go's own kind of client, for the libraries that need one.
+func (c *Client) Clientset() (kubernetes.Interface, error) { return kubernetes.NewForConfig(c.config) }
 
 // Pointer is a pointer to a Kubernetes object of type T.
 type Pointer[T any] interface {
