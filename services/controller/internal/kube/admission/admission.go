@@ -3,18 +3,19 @@ package admission
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"reflect"
 	"slices"
 	"time"
 
-	admissionv1 "k8s.io/api/admission/v1"
+	"gomodules.xyz/jsonpatch/v2"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	webhook "sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
@@ -24,21 +25,17 @@ import (
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
 )
 
-// A review holds an object twice, and the API server takes objects of up to 3 MiB.
-const maxReviewBytes = 7 << 20
-
-// Webhooks reviews users' requests. The webhook configuration keeps the controller's own
-// writes of GameServers and sets away from it.
+// Webhooks reviews users' requests. The chart exempts the controller's own writes of GameServers and sets.
 type Webhooks struct {
 	Ranges portpool.Ranges
-	// HidesMatch reports whether a resource shows as free a server that the bus has allocated.
+	// HidesMatch reports whether a server is allocated on the bus while its resource still says that it is free.
 	HidesMatch func(ctx context.Context, resource *agonesv1.GameServer) bool
 }
 
 // Register adds /mutate and /validate to a mux.
 func (w *Webhooks) Register(mux *http.ServeMux) {
-	mux.Handle("POST /mutate", review(mutate))
-	mux.Handle("POST /validate", review(func(ctx context.Context, r request) ([]byte, error) { return nil, w.validate(ctx, r) }))
+	mux.Handle("POST /mutate", &webhook.Webhook{Handler: review(mutate)})
+	mux.Handle("POST /validate", &webhook.Webhook{Handler: review(w.validate)})
 }
 
 // request is a decoded review. The object is nil for a deletion, and old is nil for a creation.
@@ -47,30 +44,21 @@ type request struct {
 	object, old resource.Object
 }
 
-// review decides on a request, and may patch its object.
-type review func(ctx context.Context, r request) (patch []byte, err error)
+// review refuses a request with an error, or allows it with a patch that may be empty.
+type review func(context.Context, request) ([]jsonpatch.Operation, error)
 
-func (decide review) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var in admissionv1.AdmissionReview
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxReviewBytes)).Decode(&in); err != nil || in.Request == nil {
-		http.Error(w, "the body is not an AdmissionReview with a request", http.StatusBadRequest)
-		return
-	}
-	out := &admissionv1.AdmissionResponse{UID: in.Request.UID}
-	req, err := decode(in.Request)
+func (decide review) Handle(ctx context.Context, in webhook.Request) (out webhook.Response) {
+	r, err := decode(in)
 	if err == nil {
-		out.Patch, err = decide(r.Context(), req)
+		out.Patches, err = decide(ctx, r)
 	}
 	if out.Allowed = err == nil; !out.Allowed {
 		out.Result = new(bus.StatusOf(err))
-	} else if out.Patch != nil {
-		out.PatchType = new(admissionv1.PatchTypeJSONPatch)
 	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: in.TypeMeta, Response: out})
+	return out
 }
 
-func decode(in *admissionv1.AdmissionRequest) (request, error) {
+func decode(in webhook.Request) (request, error) {
 	kind, ok := resource.Lookup(in.Kind.Kind + "." + in.Kind.Group)
 	if !ok {
 		return request{}, bus.BadRequest("fleetbus does not review %s", in.Kind)
@@ -94,43 +82,46 @@ func decode(in *admissionv1.AdmissionRequest) (request, error) {
 	return request{sent: in.Object.Raw, object: object, old: old}, nil
 }
 
-func mutate(_ context.Context, r request) ([]byte, error) {
+func mutate(_ context.Context, r request) ([]jsonpatch.Operation, error) {
 	if r.object == nil {
 		return nil, nil
 	}
-	before, err := json.Marshal(r.object)
-	if err != nil {
+	var sent map[string]any
+	sentErr := kjson.UnmarshalCaseSensitivePreserveInts(r.sent, &sent)
+	before, beforeErr := runtime.DefaultUnstructuredConverter.ToUnstructured(r.object)
+	keepMirrorAnnotations(r.object, r.old)
+	setDefaults(r.object, r.old)
+	after, afterErr := runtime.DefaultUnstructuredConverter.ToUnstructured(r.object)
+	if err := errors.Join(sentErr, beforeErr, afterErr); err != nil {
 		return nil, err
 	}
-	keepLinks(r.object, r.old)
-	switch object := r.object.(type) {
+	return changes("", sent, before, after), nil
+}
+
+func setDefaults(object, old resource.Object) {
+	switch object := object.(type) {
 	case *agonesv1.GameServer:
-		if r.old == nil {
+		if old == nil {
 			object.Default()
 			if !slices.Contains(object.Finalizers, agonesv1.FinalizerName) {
 				object.Finalizers = append(object.Finalizers, agonesv1.FinalizerName)
 			}
 		}
-	case *agonesv1.GameServerSet:
+	case *agonesv1.GameServerSet: // Stored as written.
 	case *agonesv1.Fleet:
 		object.Default()
 		// A manifest that leaves the size to an autoscaler must not empty the Fleet, and /scale needs a number.
-		if old, _ := r.old.(*agonesv1.Fleet); object.Spec.Replicas == nil {
+		if old, _ := old.(*agonesv1.Fleet); object.Spec.Replicas == nil {
 			object.Spec.Replicas = new(old.DesiredReplicas())
 		}
 	default:
 		object.Default()
 	}
-	after, err := json.Marshal(r.object)
-	if err != nil {
-		return nil, err
-	}
-	return patch(r.sent, before, after)
 }
 
-// keepLinks keeps the mirror's annotations out of users' hands: a copy of a resource does not inherit them,
-// and a replacement does not lose them.
-func keepLinks(object, old resource.Object) {
+// keepMirrorAnnotations undoes a user's change to the annotations that tie a resource to its record.
+// So a copy of a resource does not inherit them, and `kubectl replace` does not lose them.
+func keepMirrorAnnotations(object, old resource.Object) {
 	annotations := object.GetAnnotations()
 	for _, key := range []string{mirror.RecordUID, mirror.Written} {
 		delete(annotations, key)
@@ -145,19 +136,19 @@ func keepLinks(object, old resource.Object) {
 	object.SetAnnotations(annotations)
 }
 
-func (w *Webhooks) validate(ctx context.Context, r request) error {
+func (w *Webhooks) validate(ctx context.Context, r request) ([]jsonpatch.Operation, error) {
 	if old, ok := r.old.(*agonesv1.GameServer); ok {
 		gs, _ := r.object.(*agonesv1.GameServer)
 		endsMatch := gs == nil || gs.Status.State != old.Status.State && gs.Status.State != agonesv1.GameServerStateAllocated
 		if endsMatch && old.DeletionTimestamp == nil && w.HidesMatch(ctx, old) {
-			return apierrors.NewConflict(resource.GameServer.GroupResource(), old.Name,
+			return nil, apierrors.NewConflict(resource.GameServer.GroupResource(), old.Name,
 				errors.New("the server has just been allocated, and is in a match; read it again before you change its state or delete it"))
 		}
 	}
-	if r.object == nil || r.old != nil && onlyHousekeeping(r.object, r.old) {
-		return nil
+	if r.object == nil || r.old != nil && onlyMetadataOrSize(r.object, r.old) {
+		return nil, nil
 	}
-	return Validate(r.object, r.old, w.Ranges)
+	return nil, Validate(r.object, r.old, w.Ranges)
 }
 
 // Validate checks a defaulted object as the bus would, and its ports against this cluster's ranges.
@@ -178,9 +169,9 @@ func Validate(object, old resource.Object, ranges portpool.Ranges) error {
 
 var templatePorts = field.NewPath("spec", "template", "spec", "ports")
 
-// onlyHousekeeping reports whether an update changes no more than metadata and size, which the API server checks.
-// An object that time or a new configuration made invalid can then still be scaled and deleted.
-func onlyHousekeeping(object, old resource.Object) bool {
+// onlyMetadataOrSize reports whether an update changes nothing but these, which the API server checks itself.
+// Such an update is not validated, so an object that time or a new configuration made invalid can still be scaled and deleted.
+func onlyMetadataOrSize(object, old resource.Object) bool {
 	bare := func(object resource.Object) resource.Object {
 		object = object.DeepCopyObject().(resource.Object)
 		object.Default()

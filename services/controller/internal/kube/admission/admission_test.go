@@ -2,6 +2,7 @@ package admission
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -33,22 +34,18 @@ func ask(t *testing.T, path, kind, object, old string) *admissionv1.AdmissionRes
 	mux := http.NewServeMux()
 	(&Webhooks{
 		Ranges:     portpool.Ranges{"default": {Min: 7000, Max: 8000}},
-		HidesMatch: func(_ context.Context, gs *agonesv1.GameServer) bool { return gs.Name == "hidden" },
+		HidesMatch: func(_ context.Context, gs *agonesv1.GameServer) bool { return gs.Name == "allocated" },
 	}).Register(mux)
-	raw := func(text string) runtime.RawExtension {
-		if text == "" {
-			return runtime.RawExtension{}
-		}
-		return runtime.RawExtension{Raw: []byte(text)}
-	}
 	body, err := json.Marshal(admissionv1.AdmissionReview{Request: &admissionv1.AdmissionRequest{
-		UID: "1", Kind: metav1.GroupVersionKind{Group: "agones.dev", Version: "v1", Kind: kind}, Object: raw(object), OldObject: raw(old),
+		UID: "1", Kind: metav1.GroupVersionKind{Group: "agones.dev", Version: "v1", Kind: kind},
+		Object: runtime.RawExtension{Raw: []byte(cmp.Or(object, "null"))}, OldObject: runtime.RawExtension{Raw: []byte(cmp.Or(old, "null"))},
 	}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := httptest.NewRecorder()
-	mux.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), http.MethodPost, path, bytes.NewReader(body)))
+	w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, path, bytes.NewReader(body))
+	r.Header.Set("Content-Type", "application/json")
+	mux.ServeHTTP(w, r)
 	var out admissionv1.AdmissionReview
 	if err := json.Unmarshal(w.Body.Bytes(), &out); err != nil || out.Response.UID != "1" {
 		t.Fatalf("%v: %s", err, w.Body)
@@ -56,24 +53,24 @@ func ask(t *testing.T, path, kind, object, old string) *admissionv1.AdmissionRes
 	return out.Response
 }
 
-func TestMutate(t *testing.T) {
+func TestThePatchAddsDefaultsAndKeepsWhatTheUserWrote(t *testing.T) {
 	linked := strings.Replace(server("a", "", "Ready"), `"name"`, `"annotations":{"fleetbus.dev/record-uid":"u"},"name"`, 1)
 	for name, tc := range map[string]struct {
 		kind, object, old string
 		has, lacks        []string
 	}{
 		"a server gets its defaults and nothing else": {
-			kind: "GameServer", object: server("a", `"ports":[{"containerPort":1,"future":1}],"counters":{"c":{"capacity":9223372036854775807}},`, ""),
-			has:   []string{`"state":"PortAllocation"`, `"portPolicy":"Dynamic"`, `"agones.dev/controller"`, `"future":1`, `{"capacity":9223372036854775807,"count":0}`, pod},
+			kind: "GameServer", object: server("a", `"health":{"disabled":false},"ports":[{"containerPort":1,"future":1}],"counters":{"c":{"capacity":9223372036854775807}},`, ""),
+			has:   []string{`"state":"PortAllocation"`, `"portPolicy":"Dynamic"`, `"agones.dev/controller"`, `"future":1`, `"disabled":false`, `{"capacity":9223372036854775807,"count":0}`, pod},
 			lacks: []string{"creationTimestamp"},
 		},
 		"a Fleet's template is stored as written": {
 			kind: "Fleet", object: fleet("", `"ports":[{"containerPort":1}],`),
 			has: []string{`"replicas":0`, `"maxSurge":"25%"`, pod}, lacks: []string{"portPolicy", "status"},
 		},
-		"a Fleet without replicas keeps its size": {kind: "Fleet", object: fleet("", ""), old: fleet(`"replicas":7,`, ""), has: []string{`"replicas":7`}},
-		"a copy does not inherit the link":        {kind: "GameServer", object: linked, lacks: []string{"record-uid"}},
-		"a replacement does not lose the link":    {kind: "GameServer", object: server("a", "", "Ready"), old: linked, has: []string{`"fleetbus.dev/record-uid":"u"`}, lacks: []string{"health"}},
+		"a Fleet without replicas keeps its size":      {kind: "Fleet", object: fleet("", ""), old: fleet(`"replicas":7,`, ""), has: []string{`"replicas":7`}},
+		"a copy does not inherit the record's UID":     {kind: "GameServer", object: linked, lacks: []string{"record-uid"}},
+		"a replacement does not lose the record's UID": {kind: "GameServer", object: server("a", "", "Ready"), old: linked, has: []string{`"fleetbus.dev/record-uid":"u"`}, lacks: []string{"health"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			response := ask(t, "/mutate", tc.kind, tc.object, tc.old)
@@ -99,23 +96,23 @@ func TestMutate(t *testing.T) {
 	}
 }
 
-func TestValidate(t *testing.T) {
+func TestValidationRefusesWithTheStatusAndFieldAtFault(t *testing.T) {
 	const voice = `"ports":[{"containerPort":1,"range":"voice"}],`
 	for name, tc := range map[string]struct {
 		kind, object, old string
 		code              int32
 		field             string
 	}{
-		"a good server":                       {kind: "GameServer", object: server("a", "", "")},
-		"a dynamic port with a number":        {kind: "GameServer", object: server("a", `"ports":[{"containerPort":1,"hostPort":2}],`, ""), code: 422, field: "spec.ports[0].hostPort"},
-		"an unknown range":                    {kind: "Fleet", object: strings.Replace(fleet("", voice), "RollingUpdate", "Recreate", 1), code: 422, field: "spec.template.spec.ports[0].range"},
-		"scaling a Fleet whose range is gone": {kind: "Fleet", object: fleet(`"replicas":0,`, voice), old: fleet(`"replicas":2,`, voice)},
-		"a set's template":                    {kind: "GameServerSet", object: fleet("", `"health":{"disabled":true},`), old: fleet("", ""), code: 422, field: "spec.template"},
-		"an unreadable object":                {kind: "Fleet", object: fleet(`"replicas":"many",`, ""), code: 400},
-		"deleting a free server":              {kind: "GameServer", old: server("a", "", "Ready")},
-		"deleting a hidden match":             {kind: "GameServer", old: server("hidden", "", "Ready"), code: 409},
-		"shutting down a hidden match":        {kind: "GameServer", object: server("hidden", "", "Shutdown"), old: server("hidden", "", "Ready"), code: 409},
-		"another edit of a hidden match":      {kind: "GameServer", object: server("hidden", `"scheduling":"Distributed",`, "Ready"), old: server("hidden", "", "Ready")},
+		"a good server":                         {kind: "GameServer", object: server("a", "", "")},
+		"a dynamic port with a number":          {kind: "GameServer", object: server("a", `"ports":[{"containerPort":1,"hostPort":2}],`, ""), code: 422, field: "spec.ports[0].hostPort"},
+		"an unknown range":                      {kind: "Fleet", object: strings.Replace(fleet("", voice), "RollingUpdate", "Recreate", 1), code: 422, field: "spec.template.spec.ports[0].range"},
+		"scaling a Fleet whose range is gone":   {kind: "Fleet", object: fleet(`"replicas":0,`, voice), old: fleet(`"replicas":2,`, voice)},
+		"a set's template":                      {kind: "GameServerSet", object: fleet("", `"health":{"disabled":true},`), old: fleet("", ""), code: 422, field: "spec.template"},
+		"an unreadable object":                  {kind: "Fleet", object: fleet(`"replicas":"many",`, ""), code: 400},
+		"deleting a free server":                {kind: "GameServer", old: server("a", "", "Ready")},
+		"deleting a just allocated server":      {kind: "GameServer", old: server("allocated", "", "Ready"), code: 409},
+		"shutting down a just allocated server": {kind: "GameServer", object: server("allocated", "", "Shutdown"), old: server("allocated", "", "Ready"), code: 409},
+		"editing a just allocated server":       {kind: "GameServer", object: server("allocated", `"scheduling":"Distributed",`, "Ready"), old: server("allocated", "", "Ready")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := ask(t, "/validate", tc.kind, tc.object, tc.old)
