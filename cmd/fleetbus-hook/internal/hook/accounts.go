@@ -61,7 +61,7 @@ func (c *Cluster) natsAccounts(ctx context.Context) error {
 	return c.natsConfig(ctx, authority)
 }
 
-// natsConfig keeps the roles' rights those of this version. No key changes with them.
+// natsConfig updates the NATS roles' rights to those of this version, without changing any key.
 func (c *Cluster) natsConfig(ctx context.Context, authority *natsauth.Authority) error {
 	config, digest, err := authority.ServerConfig()
 	if err != nil {

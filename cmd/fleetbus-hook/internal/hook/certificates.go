@@ -69,7 +69,7 @@ func (c *Cluster) allocatorClient(ctx context.Context, namespaces []string) erro
 	if err != nil {
 		return err
 	}
-	// An old pair that the operator took off the list stays off it.
+	// Only a new certificate is added to the trusted ones: an operator may have removed the old one on purpose.
 	if fresh && string(trusted.Data[entry]) != string(client.Data[corev1.TLSCertKey]) {
 		if trusted.Data == nil {
 			trusted.Data = files{}

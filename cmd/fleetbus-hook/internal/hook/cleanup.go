@@ -25,7 +25,7 @@ type CleanupConfig struct {
 	KeepSecrets       bool          `split_words:"true" desc:"Keep the Secrets that the hook created"`
 }
 
-// gameResources are in the order of deletion: nothing recreates what went before it.
+// gameResources are in the order of deletion: owners first, so that nothing deleted is created again.
 var gameResources = []schema.GroupVersionResource{
 	resource("autoscaling.agones.dev", "fleetautoscalers"),
 	resource("agones.dev", "fleets"),
@@ -46,7 +46,7 @@ func Cleanup(ctx context.Context, c *Cluster, cfg CleanupConfig) error {
 			if name == "" {
 				continue
 			}
-			if err := gone(c.dynamic.Resource(kind).Delete(ctx, name, metav1.DeleteOptions{})); err != nil {
+			if err := ignoreNotFound(c.dynamic.Resource(kind).Delete(ctx, name, metav1.DeleteOptions{})); err != nil {
 				return err
 			}
 		}
@@ -57,9 +57,9 @@ func Cleanup(ctx context.Context, c *Cluster, cfg CleanupConfig) error {
 
 	namespaces, err := c.deleteOnDemand(ctx)
 	errs := []error{err}
-	// Kubernetes holds a claim back until its Pod has gone.
-	for _, claim := range cfg.Volumes {
-		errs = append(errs, gone(c.core.PersistentVolumeClaims(c.namespace).Delete(ctx, claim, metav1.DeleteOptions{})))
+	// Kubernetes delays each of these deletions until the volume's Pod has gone.
+	for _, name := range cfg.Volumes {
+		errs = append(errs, ignoreNotFound(c.core.PersistentVolumeClaims(c.namespace).Delete(ctx, name, metav1.DeleteOptions{})))
 	}
 	if cfg.KeepSecrets {
 		return errors.Join(errs...)
@@ -74,7 +74,7 @@ func Cleanup(ctx context.Context, c *Cluster, cfg CleanupConfig) error {
 	return errors.Join(errs...)
 }
 
-// deleteOnDemand removes what the controller made in game namespaces that the chart does not list, and names those.
+// deleteOnDemand removes what the controller made in game namespaces that the chart does not list, and returns those namespaces.
 func (c *Cluster) deleteOnDemand(ctx context.Context) (namespaces []string, err error) {
 	for _, kind := range []schema.GroupVersionResource{resource("policy", "poddisruptionbudgets"), resource("", "serviceaccounts")} {
 		list, err := c.dynamic.Resource(kind).List(ctx, metav1.ListOptions{LabelSelector: onDemandLabel})
@@ -83,8 +83,8 @@ func (c *Cluster) deleteOnDemand(ctx context.Context) (namespaces []string, err 
 		}
 		for _, object := range list.Items {
 			namespaces = append(namespaces, object.GetNamespace())
-			// One under an earlier name is beyond the hook's rights, and harmless.
-			if err := gone(c.deleteObject(ctx, kind, &object, false)); err != nil && !apierrors.IsForbidden(err) {
+			// The hook may delete only the names in the current values. An object with an earlier name stays, and is harmless.
+			if err := ignoreNotFound(c.deleteObject(ctx, kind, &object, false)); err != nil && !apierrors.IsForbidden(err) {
 				return nil, err
 			}
 		}
@@ -92,14 +92,15 @@ func (c *Cluster) deleteOnDemand(ctx context.Context) (namespaces []string, err 
 	return namespaces, nil
 }
 
-func gone(err error) error {
+func ignoreNotFound(err error) error {
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
 	return err
 }
 
-// deleteGameResources makes one pass, and fails unless it found nothing.
+// deleteGameResources deletes each game resource once, and returns an error if there were any, so that the caller
+// retries until all are gone. With force, it also removes their finalizers.
 func (c *Cluster) deleteGameResources(ctx context.Context, force bool) error {
 	var left []string
 	var firstErr error
@@ -114,7 +115,7 @@ func (c *Cluster) deleteGameResources(ctx context.Context, force bool) error {
 			left = append(left, fmt.Sprint(len(list.Items), " ", kind.Resource))
 		}
 		for i := range list.Items {
-			if err := gone(c.deleteObject(ctx, kind, &list.Items[i], force)); err != nil {
+			if err := ignoreNotFound(c.deleteObject(ctx, kind, &list.Items[i], force)); err != nil {
 				firstErr = err
 				break // an unreachable webhook would fail each of the rest as slowly
 			}
@@ -141,10 +142,11 @@ func (c *Cluster) deleteObject(ctx context.Context, kind schema.GroupVersionReso
 	return err
 }
 
+// deleteGenerated deletes a Secret, unless a user made it.
 func (c *Cluster) deleteGenerated(ctx context.Context, namespace, name string) error {
 	secret, err := c.core.Secrets(namespace).Get(ctx, name, metav1.GetOptions{})
 	if err != nil || secret.Labels[managedByLabel] != managedByHook && secret.Labels[onDemandLabel] == "" {
-		return gone(err)
+		return ignoreNotFound(err)
 	}
-	return gone(c.core.Secrets(namespace).Delete(ctx, name, metav1.DeleteOptions{}))
+	return ignoreNotFound(c.core.Secrets(namespace).Delete(ctx, name, metav1.DeleteOptions{}))
 }

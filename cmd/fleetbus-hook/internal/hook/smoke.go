@@ -52,7 +52,7 @@ func Test(ctx context.Context, c *Cluster, cfg TestConfig) (err error) {
 	}
 	defer func() {
 		ctx := context.WithoutCancel(ctx)
-		err = errors.Join(err, retry(ctx, 20*time.Second, func() error { return gone(servers.Delete(ctx, name, metav1.DeleteOptions{})) }))
+		err = errors.Join(err, retry(ctx, 20*time.Second, func() error { return ignoreNotFound(servers.Delete(ctx, name, metav1.DeleteOptions{})) }))
 	}()
 
 	await := func(want string) error {

@@ -23,7 +23,8 @@ import (
 	"github.com/fleetbus/fleetbus/services/controller/internal/registry"
 )
 
-// Registry implements registry.Registry. A GameServer that exists is true on the bus, so it is changed and deleted there.
+// Registry implements registry.Registry. Once a GameServer has a record, that record is the source of truth,
+// so it is changed and deleted in the store. Everything else is written to the API server.
 type Registry struct {
 	API    *cluster.Client
 	Store  *store.Store
@@ -32,7 +33,8 @@ type Registry struct {
 	Ranges portpool.Ranges
 }
 
-// Apply replaces the spec, and adds labels and annotations to those there: Helm and others keep their own among them.
+// Apply replaces the spec, but merges labels and annotations, because Helm and other tools keep their own there.
+// It starts again if another writer comes between its read and its write.
 func (r *Registry) Apply(ctx context.Context, applied resource.Object, req registry.Request) (resource.Object, error) {
 	kind, key := resource.Of(applied), store.KeyOf(applied)
 	for {
@@ -55,6 +57,7 @@ func (r *Registry) Apply(ctx context.Context, applied resource.Object, req regis
 			return nil, registry.Conflict(live, "it is being deleted")
 		}
 		if kind == resource.GameServer && live != nil {
+			// The resource has no record yet. Wait for one, and apply to that.
 			if _, err := r.result(ctx, live, registry.Request{}); err != nil {
 				return nil, err
 			}
@@ -91,13 +94,13 @@ func (r *Registry) write(ctx context.Context, applied, live resource.Object, req
 		}
 	case *agonesv1.GameServer:
 		next.Finalizers = []string{agonesv1.FinalizerName}
-		// Only a server that runs elsewhere can truly be in some state already.
+		// Only a server that runs outside the cluster, and so gets no Pod, may be created with a status.
 		if _, elsewhere := next.DevAddress(); elsewhere {
 			next.Status = applied.(*agonesv1.GameServer).Status
 		}
 	}
 	next.Default()
-	// The webhooks let the controller's own writes of servers and sets pass.
+	// The webhooks do not see the controller's own writes of servers and sets, so validate here.
 	if err := admission.Validate(next, live, r.Ranges); err != nil {
 		return nil, err
 	}
@@ -117,7 +120,7 @@ func (r *Registry) Scale(ctx context.Context, key store.Key, replicas int32, req
 		if live.GetDeletionTimestamp() != nil {
 			return nil, registry.Conflict(live, "it is being deleted")
 		}
-		// The generation, unlike the resource version, lets the status be written meanwhile.
+		// The condition is on the generation, not the resource version, so that a status update does not fail it.
 		patch := cluster.JSONPatch{
 			{Op: "test", Path: "/metadata/uid", Value: live.GetUID()},
 			{Op: "test", Path: "/metadata/generation", Value: live.GetGeneration()},
@@ -125,7 +128,7 @@ func (r *Registry) Scale(ctx context.Context, key store.Key, replicas int32, req
 		}
 		scaled := live.DeepCopyObject().(*agonesv1.Fleet)
 		if err := r.writer(req).Patch(ctx, scaled, patch); err != nil {
-			// A failed test has no error of its own kind.
+			// The API server has no distinct error for a failed "test" operation, so read the Fleet again to tell.
 			if now, _ := cluster.Find[agonesv1.Fleet](ctx, r.API, key); now != nil && (now.UID != live.GetUID() || now.Generation != live.GetGeneration()) {
 				continue
 			}
@@ -137,7 +140,7 @@ func (r *Registry) Scale(ctx context.Context, key store.Key, replicas int32, req
 	}
 }
 
-// find returns a resource, once its record has met the request's conditions.
+// find returns a resource, or a Conflict error if it does not meet the request's conditions.
 func (r *Registry) find(ctx context.Context, kind *resource.Kind, key store.Key, req registry.Request) (resource.Object, error) {
 	if key.Name == "" {
 		return nil, apierrors.NewNotFound(kind.GroupResource(), "")
@@ -149,7 +152,7 @@ func (r *Registry) find(ctx context.Context, kind *resource.Kind, key store.Key,
 	if req.IfRevision == 0 {
 		return live, req.Check(asRecord(live))
 	}
-	// A change that kubectl has just made counts as a revision.
+	// Only records have revisions. Bring the record up to date first, so that an edit just made with kubectl counts.
 	record, err := r.result(ctx, live, registry.Request{})
 	if err != nil {
 		return nil, err
@@ -157,7 +160,7 @@ func (r *Registry) find(ctx context.Context, kind *resource.Kind, key store.Key,
 	return live, req.Check(record)
 }
 
-// result returns the record of a resource that was just read or written.
+// result waits until a resource that was just read or written has reached the store, and returns its record.
 func (r *Registry) result(ctx context.Context, written resource.Object, req registry.Request) (resource.Object, error) {
 	kind, key := resource.Of(written), store.KeyOf(written)
 	if req.DryRun {
@@ -165,7 +168,7 @@ func (r *Registry) result(ctx context.Context, written resource.Object, req regi
 	}
 	var err error
 	if kind == resource.GameServer {
-		// Only the leader makes a server's record.
+		// The leader, which may be another replica, creates a server's record.
 		err = wait.PollUntilContextCancel(ctx, 5*time.Millisecond, true, func(context.Context) (bool, error) {
 			record := r.Store.GameServers.Get(key)
 			return record != nil && mirror.Linked(written, record.Object), nil

@@ -14,14 +14,14 @@ import (
 	"github.com/fleetbus/fleetbus/services/controller/internal/registry"
 )
 
-// Delete deletes in the background, as kubectl does.
+// Delete does not wait for what the object owns to go. A repeat of the command gets the first reply.
 func (r *Registry) Delete(ctx context.Context, kind *resource.Kind, key store.Key, req registry.Request) (resource.Object, error) {
 	if kind == resource.GameServer {
 		return r.Stored.Delete(ctx, kind, key, req)
 	}
 	live, err := r.find(ctx, kind, key, req)
 	if err == nil || apierrors.IsNotFound(err) {
-		if record, err := r.deletedBefore(ctx, kind, live, req); err != nil {
+		if record, err := r.earlierReply(ctx, kind, live, req); err != nil {
 			return nil, err
 		} else if record != nil {
 			return record, unavailable(r.Specs.Pull(ctx, kind, key))
@@ -39,10 +39,10 @@ func (r *Registry) Delete(ctx context.Context, kind *resource.Kind, key store.Ke
 	}
 	record = record.DeepCopyObject().(resource.Object)
 	record.SetDeletionTimestamp(new(metav1.Now()))
-	if err := r.noteIntent(ctx, live, record, req); err != nil {
+	if err := r.storeIntent(ctx, live, record, req); err != nil {
 		return nil, err
 	}
-	// If it has just gone, a twin of this command may be why.
+	// NotFound is no failure: a concurrent repeat of this command may have deleted the object.
 	if err := r.writer(req).Delete(ctx, live, client.Preconditions{UID: new(live.GetUID())}); client.IgnoreNotFound(err) != nil {
 		return nil, unavailable(err)
 	}
@@ -52,11 +52,12 @@ func (r *Registry) Delete(ctx context.Context, kind *resource.Kind, key store.Ke
 	return record, unavailable(r.Specs.Pull(ctx, kind, key))
 }
 
-// A command's receipt cannot be stored together with a write to the API server. So before a deletion, its intent is: a
-// repeat that comes in between would otherwise fail with NotFound, or delete a new object of the same name.
+// intentKey names the receipt that is stored before a deletion, with the UID of the object to delete. The command's own
+// receipt can be stored only afterwards, and a repeat that came in between would fail with NotFound, or delete a new
+// object of the same name.
 func intentKey(req registry.Request) string { return "intent " + req.Receipt.Key }
 
-func (r *Registry) noteIntent(ctx context.Context, live, reply resource.Object, req registry.Request) error {
+func (r *Registry) storeIntent(ctx context.Context, live, reply resource.Object, req registry.Request) error {
 	if req.Receipt == nil || req.DryRun {
 		return nil
 	}
@@ -71,8 +72,9 @@ func (r *Registry) noteIntent(ctx context.Context, live, reply resource.Object, 
 	return err
 }
 
-// deletedBefore returns the reply of an earlier copy of the command, if that meant another object than live, which may be nil.
-func (r *Registry) deletedBefore(ctx context.Context, kind *resource.Kind, live resource.Object, req registry.Request) (resource.Object, error) {
+// earlierReply returns the first reply to a repeated command, if the object that it meant is gone. Otherwise it returns nil.
+// live is the resource that has the name now, or nil.
+func (r *Registry) earlierReply(ctx context.Context, kind *resource.Kind, live resource.Object, req registry.Request) (resource.Object, error) {
 	if req.Receipt == nil {
 		return nil, nil
 	}

@@ -31,7 +31,7 @@ func (c Collector) Collect(to chan<- prometheus.Metric) {
 	var nodes corev1.NodeList
 	var pods corev1.PodList
 	if ctx := context.Background(); c.Cache.List(ctx, &nodes) != nil || c.Cache.List(ctx, &pods) != nil {
-		return // The cache has stopped, along with this replica's lead.
+		return // The cache has stopped, because this replica is no longer the leader.
 	}
 	counts := serversByNode(nodes.Items, pods.Items)
 	var sum float64
@@ -40,7 +40,7 @@ func (c Collector) Collect(to chan<- prometheus.Metric) {
 		sum += count
 	}
 	for _, bound := range buckets {
-		upTo[bound] = 0
+		upTo[bound] = 0 // An empty bucket is reported too.
 		for _, count := range counts {
 			if count <= bound {
 				upTo[bound]++
@@ -53,7 +53,7 @@ func (c Collector) Collect(to chan<- prometheus.Metric) {
 	to <- prometheus.MustNewConstHistogram(serversDesc, uint64(len(counts)), sum, upTo)
 }
 
-// serversByNode leaves out the nodes that are set aside for the system or its metrics.
+// serversByNode leaves out nodes with an agones.dev/ taint, which marks those kept for system or monitoring Pods.
 func serversByNode(nodes []corev1.Node, pods []corev1.Pod) map[string]float64 {
 	counts := map[string]float64{}
 	for i := range nodes {

@@ -37,7 +37,7 @@ type Server struct {
 	ResourceUID types.UID
 	// Credentials let the sidecar reach this server's record.
 	Credentials string
-	// BusCA holds the PEM certificates that vouch for the bus.
+	// BusCA holds the PEM certificates of the authorities that the sidecar trusts for the bus.
 	BusCA string
 }
 
@@ -59,10 +59,10 @@ func (b Builder) Build(s Server) (*corev1.Pod, error) {
 	if err := mapPorts(pod, gs); err != nil {
 		return nil, err
 	}
-	describe(pod, gs)
-	protect(pod, gs)
+	addMetadata(pod, gs)
+	setEviction(pod, gs)
 	if gs.Spec.Scheduling == agonesv1.Packed {
-		pack(pod)
+		preferBusyNodes(pod)
 	}
 	if pod.Spec.Hostname == "" {
 		pod.Spec.Hostname = strings.ReplaceAll(gs.Name, ".", "-")
@@ -75,10 +75,10 @@ func (b Builder) Build(s Server) (*corev1.Pod, error) {
 		hideToken(pod, game)
 	}
 	if !gs.Spec.Health.Disabled && game.LivenessProbe == nil {
-		game.LivenessProbe = startSignal(gs.Spec.Health)
+		game.LivenessProbe = gameStartedProbe(gs.Spec.Health)
 	}
-	announceSDK(pod.Spec.InitContainers, gs.Spec.SdkServer)
-	announceSDK(pod.Spec.Containers, gs.Spec.SdkServer)
+	setSDKPorts(pod.Spec.InitContainers, gs.Spec.SdkServer)
+	setSDKPorts(pod.Spec.Containers, gs.Spec.SdkServer)
 	pod.Spec.InitContainers = slices.Insert(pod.Spec.InitContainers, 0, b.Sidecar.container(s))
 	return pod, nil
 }
@@ -123,15 +123,15 @@ func mapPorts(pod *corev1.Pod, gs *agonesv1.GameServer) error {
 	return err
 }
 
-func describe(pod *corev1.Pod, gs *agonesv1.GameServer) {
+func addMetadata(pod *corev1.Pod, gs *agonesv1.GameServer) {
 	metav1.SetMetaDataLabel(&pod.ObjectMeta, agonesv1.RoleLabel, agonesv1.GameServerLabelRole)
 	metav1.SetMetaDataLabel(&pod.ObjectMeta, agonesv1.GameServerPodLabel, gs.Name)
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, agonesv1.GameServerContainerAnnotation, gs.Spec.Container)
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, agonesv1.VersionAnnotation, gs.Annotations[agonesv1.VersionAnnotation])
 }
 
-// protect tells the cluster autoscaler (by annotation) and the disruption budget (by label) whether to evict.
-func protect(pod *corev1.Pod, gs *agonesv1.GameServer) {
+// setEviction tells the cluster autoscaler (by annotation) and the disruption budget (by label) whether to evict.
+func setEviction(pod *corev1.Pod, gs *agonesv1.GameServer) {
 	safe := agonesv1.EvictionSafeNever
 	if gs.Status.Eviction != nil {
 		safe = gs.Status.Eviction.Safe
@@ -144,7 +144,7 @@ func protect(pod *corev1.Pod, gs *agonesv1.GameServer) {
 	}
 }
 
-func pack(pod *corev1.Pod) {
+func preferBusyNodes(pod *corev1.Pod) {
 	if pod.Spec.Affinity == nil {
 		pod.Spec.Affinity = &corev1.Affinity{}
 	}
@@ -158,7 +158,7 @@ func pack(pod *corev1.Pod) {
 	}})
 }
 
-// hideToken covers the service account's token in the container that faces the internet.
+// hideToken mounts an empty volume over the service account's token in the game's container, which faces the internet.
 func hideToken(pod *corev1.Pod, game *corev1.Container) {
 	if slices.ContainsFunc(game.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == tokenPath }) {
 		return
@@ -171,7 +171,7 @@ func hideToken(pod *corev1.Pod, game *corev1.Container) {
 	game.VolumeMounts = append(game.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: tokenPath, ReadOnly: true})
 }
 
-func announceSDK(containers []corev1.Container, sdk agonesv1.SdkServer) {
+func setSDKPorts(containers []corev1.Container, sdk agonesv1.SdkServer) {
 	env := []corev1.EnvVar{
 		{Name: "AGONES_SDK_GRPC_PORT", Value: strconv.Itoa(int(sdk.GRPCPort))},
 		{Name: "AGONES_SDK_HTTP_PORT", Value: strconv.Itoa(int(sdk.HTTPPort))},

@@ -44,7 +44,7 @@ func same[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func TestAPlainServer(t *testing.T) {
+func TestAMinimalTemplateGetsTheSidecarAndDefaults(t *testing.T) {
 	pod := build(t, plain)
 	sidecar, game := pod.Spec.InitContainers[0], pod.Spec.Containers[0]
 	same(t, "names", []string{pod.Name, pod.Spec.Hostname, sidecar.Name, pod.Spec.ServiceAccountName},
@@ -52,7 +52,7 @@ func TestAPlainServer(t *testing.T) {
 	same(t, "labels", pod.Labels, map[string]string{"agones.dev/role": "gameserver", "agones.dev/gameserver": "arena.1", "agones.dev/safe-to-evict": "false"})
 	same(t, "owner", pod.OwnerReferences[0].UID, "resource")
 	same(t, "restart policies", []string{string(pod.Spec.RestartPolicy), string(*sidecar.RestartPolicy)}, []string{"Never", "Always"})
-	same(t, "token cover", game.VolumeMounts, []corev1.VolumeMount{{Name: "empty", MountPath: tokenPath, ReadOnly: true}})
+	same(t, "mount over the token", game.VolumeMounts, []corev1.VolumeMount{{Name: "empty", MountPath: tokenPath, ReadOnly: true}})
 	same(t, "packing", pod.Spec.Affinity.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution[0].PodAffinityTerm.TopologyKey, "kubernetes.io/hostname")
 	if p := game.LivenessProbe; p.InitialDelaySeconds != 5 || p.FailureThreshold < 1e6 {
 		t.Errorf("the game's probe could kill it, or starts at the wrong time: %+v", p)
@@ -68,7 +68,7 @@ func TestOnlyTheSidecarHasTheCredentials(t *testing.T) {
 	}
 }
 
-func TestTheTemplateWins(t *testing.T) {
+func TestWhatTheTemplateSetsIsKept(t *testing.T) {
 	pod := build(t, `
 scheduling: Distributed
 sdkServer: {grpcPort: 1000}
@@ -94,14 +94,14 @@ func TestAVolumeNamedEmptyIsLeftAlone(t *testing.T) {
 	same(t, "volume", pod.Spec.Containers[0].VolumeMounts[0].Name, "empty-token")
 }
 
-func TestEviction(t *testing.T) {
+func TestEvictionSetsTheAnnotationAndTheLabel(t *testing.T) {
 	for safe, want := range map[string][]string{"Never": {"false", "false"}, "OnUpgrade": {"false", "true"}, "Always": {"true", "true"}} {
 		pod := build(t, plain+"\neviction: {safe: "+safe+"}")
 		same(t, safe, []string{pod.Annotations[agonesv1.PodSafeToEvictAnnotation], pod.Labels[agonesv1.SafeToEvictLabel]}, want)
 	}
 }
 
-func TestPorts(t *testing.T) {
+func TestEachPortIsMappedByItsPolicy(t *testing.T) {
 	pod := build(t, `
 container: game
 ports:
@@ -121,7 +121,7 @@ template: {spec: {containers: [{name: game}], initContainers: [{name: voice, res
 	same(t, "passthrough", pod.Annotations[agonesv1.PassthroughPortAssignmentAnnotation], `{"game":[1]}`)
 }
 
-func TestParseResources(t *testing.T) {
+func TestResourcesDropZerosAndRefuseMistakes(t *testing.T) {
 	got, err := ParseResources(`{"requests":{"cpu":"30m","memory":0},"limits":{"cpu":"0"}}`)
 	if err != nil || len(got.Requests) != 1 || len(got.Limits) != 0 {
 		t.Errorf("got %v, %v", got, err)

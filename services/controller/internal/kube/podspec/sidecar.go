@@ -13,10 +13,10 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// sidecarName is the name of the SDK server's container.
-const sidecarName = "agones-gameserver-sidecar"
-
-const probePort = 8080
+const (
+	sidecarName = "agones-gameserver-sidecar"
+	probePort   = 8080
+)
 
 // Sidecar describes the SDK server's container.
 type Sidecar struct {
@@ -75,9 +75,9 @@ func (c Sidecar) container(s Server) corev1.Container {
 	}
 }
 
-// startSignal is the probe by which the sidecar learns that the game runs, and begins to expect health pings.
-// It never fails often enough to kill the game: otherwise a restart of the sidecar could end a match.
-func startSignal(health agonesv1.Health) *corev1.Probe {
+// gameStartedProbe is a liveness probe of the game's container that the sidecar answers. Its first call tells the sidecar
+// to expect health pings. Its threshold is never reached, so that a restart of the sidecar cannot end a match.
+func gameStartedProbe(health agonesv1.Health) *corev1.Probe {
 	return &corev1.Probe{
 		ProbeHandler:        get("/gshealthz"),
 		InitialDelaySeconds: health.InitialDelaySeconds, PeriodSeconds: health.PeriodSeconds,

@@ -84,9 +84,10 @@ type Pool struct {
 	ranges Ranges
 
 	mu    sync.Mutex
-	held  map[string][]int32
-	users [65536]int32
-	// Searches go round each range, so a freed number rests while late packets of its last match arrive.
+	held  map[string][]int32 // The numbers of each server.
+	users [65536]int32       // How many servers hold each number.
+	// next is the offset in each range at which the next search starts. It keeps moving forward, so that a freed
+	// number is not reused while late packets of its last match may still arrive.
 	next map[string]int32
 }
 

@@ -12,7 +12,7 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-func TestParseRanges(t *testing.T) {
+func TestAWrongRangeIsRefusedWithItsFault(t *testing.T) {
 	for further, wantErr := range map[string]string{
 		``:                      "",
 		`null`:                  "",
@@ -51,7 +51,7 @@ func TestPickRefusesWhatItCannotServe(t *testing.T) {
 	}
 }
 
-func TestAFreedNumberRests(t *testing.T) {
+func TestAFreedNumberIsNotReusedAtOnce(t *testing.T) {
 	pool := New(Ranges{"default": {7000, 7002}})
 	first, _ := pool.Pick("a", "")
 	pool.Release("a")
@@ -88,7 +88,7 @@ func TestEveryPickIsALeastUsedNumberAcrossRestarts(t *testing.T) {
 						t.Fatalf("picked %d with %d users over %d with %d", got, users(got), other, users(other))
 					}
 				}
-				model[who] = []agonesv1.GameServerPort{{HostPort: got}, {HostPort: got}} // As TCPUDP leaves it.
+				model[who] = []agonesv1.GameServerPort{{HostPort: got}, {HostPort: got}} // A TCPUDP port lists its number twice.
 			},
 			"end": func(t *rapid.T) {
 				who := owner.Draw(t, "owner")

@@ -1,4 +1,4 @@
-// Package provision gives a namespace what game Pods and matchmakers need in it, when its first Pod is due.
+// Package provision creates the service account, disruption budget and client Secret that a namespace needs for game servers.
 package provision
 
 import (
@@ -28,11 +28,11 @@ const (
 	budgetName       = "agones-gameserver-safe-to-evict-false"
 	clientSecretName = "allocator-client.default" //nolint:gosec // A name, not a secret.
 
-	// What somebody deletes comes back with the first Pod after this time.
+	// A namespace is checked again after this long, so that an object that somebody deleted comes back.
 	recheck = 10 * time.Minute
 )
 
-// Provisioner only creates. What exists under the same name is its owner's, and stays as it is.
+// Provisioner creates missing objects. It never changes one that exists.
 type Provisioner struct {
 	client client.Writer
 	log    *slog.Logger
@@ -56,7 +56,7 @@ func New(c client.Writer, log *slog.Logger, options Options) *Provisioner {
 	return &Provisioner{client: c, log: log, Options: options, done: cache.NewExpiring()}
 }
 
-// mark lets the uninstall find an object, and Helm adopt it if the namespace is later listed in the values.
+// mark labels an object, so that the uninstall hook finds it, and Helm adopts it if the chart's values later list its namespace.
 func (p *Provisioner) mark(object client.Object) {
 	labels := map[string]string{"fleetbus.dev/on-demand": "true"}
 	if namespace, name, ok := strings.Cut(p.Release, "/"); ok {
@@ -67,7 +67,7 @@ func (p *Provisioner) mark(object client.Object) {
 }
 
 // Ensure creates what the namespace lacks. It returns only errors that are worth another try:
-// a refusal, by a quota for one, is logged and holds up no game.
+// a refusal (by a quota, for example) is logged, so that it does not keep games from starting.
 func (p *Provisioner) Ensure(ctx context.Context, namespace string) error {
 	_, err, _ := p.running.Do(namespace, func() (any, error) {
 		if _, done := p.done.Get(namespace); done {
