@@ -1,5 +1,5 @@
 # fleetbus on one machine, each service in its own container: docker compose up --build
-# There is no TLS and no login, so every port is published on loopback only. See docs/compose.md.
+# There is no TLS and no login, so every port is published on loopback only. See "Docker Compose" in docs/cli.md.
 name: fleetbus
 
 x-settings: &settings

@@ -34,7 +34,7 @@ while read -r file; do
   stamp "$file" "$image" "\\1:$RELEASE"
 done < <(grep -rlE --include '*.md' --include '*.yaml' --include Dockerfile --exclude-dir node_modules --exclude-dir dist "$image" .)
 
-row() { stamp docs/versions.md "^(\| $1 \|) [^|]* (\|)" "\\1 $2 \\2"; }
+row() { stamp docs/install.md "^(\| $1 \|) [^|]* (\|)" "\\1 $2 \\2"; }
 list() { local words=${*:-none}; echo "${words// /, }"; }
 # shellcheck disable=SC2086
 {
