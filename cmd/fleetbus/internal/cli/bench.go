@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetbus/fleetbus/cmd/fleetbus/internal/bench"
-	"github.com/fleetbus/fleetbus/internal/service"
 )
 
 type benchFlags struct {
@@ -42,7 +41,6 @@ Workloads:
     --tls-ca-file ca.crt --tls-cert-file tls.crt --tls-key-file tls.key`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			service.TuneHeap()
 			return a.bench(cmd.Context(), &f)
 		},
 	}

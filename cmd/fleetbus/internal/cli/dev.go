@@ -17,7 +17,6 @@ import (
 	"github.com/fleetbus/fleetbus/cmd/fleetbus/internal/dashboard"
 	"github.com/fleetbus/fleetbus/cmd/fleetbus/internal/manifest"
 	"github.com/fleetbus/fleetbus/internal/model/resource"
-	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/internal/service/telemetry"
 )
 
@@ -53,7 +52,6 @@ PORT, PORT_<NAME>, AGONES_SDK_GRPC_PORT and AGONES_SDK_HTTP_PORT. A port flag of
   fleetbus dev --empty --data-dir .fleetbus`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			service.TuneHeap()
 			if !cmd.Flags().Changed("max-port") {
 				o.maxPort = 0
 			}
