@@ -19,12 +19,11 @@ stamp() {
 
 sha256() { if command -v sha256sum >/dev/null; then sha256sum "$@"; else shasum -a 256 "$@"; fi; }
 
-# last_release prints the newest release before the code in the work tree, or nothing if the clone has none.
-last_release() {
-  local from=HEAD
-  git diff --quiet HEAD -- && from=HEAD^
-  git describe --tags --abbrev=0 --match 'v[0-9]*' --exclude 'v*-*' "$from" 2>/dev/null ||
-    git rev-parse --quiet --verify --short=12 "$UNTAGGED_RELEASE^{commit}" 2>/dev/null || true
+# export_commit REF DIR writes a commit's files into a new folder. A shallow clone fetches the commit first.
+export_commit() {
+  git cat-file -e "$1^{commit}" 2>/dev/null || git fetch --quiet origin "$1" || die "this clone has no commit $1, and cannot fetch it"
+  mkdir -p "$2"
+  git archive "$1" | tar -x -C "$2"
 }
 
 # shellcheck source=versions.env
