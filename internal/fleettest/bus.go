@@ -1,4 +1,4 @@
-// Package fleettest gives tests a real NATS, services on it, and objects to store.
+// Package fleettest gives tests a real NATS, services and programs on it, and objects to store.
 package fleettest
 
 import (
@@ -66,9 +66,7 @@ func (b *Bus) URL() string {
 func (b *Bus) Start(i int) {
 	b.t.Helper()
 	server, err := natsembed.Start(context.Background(), b.options[i])
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	Check(b.t, err)
 	b.servers[i] = server
 }
 
@@ -107,9 +105,7 @@ func (b *Bus) Snapshot() (putBack func()) {
 		}
 		for i := range b.servers {
 			from, to := paths(b.Dir(i), filepath.Join(saved, fmt.Sprint(i)))
-			if err := errors.Join(os.RemoveAll(to), os.CopyFS(to, os.DirFS(from))); err != nil {
-				b.t.Fatal(err)
-			}
+			Check(b.t, errors.Join(os.RemoveAll(to), os.CopyFS(to, os.DirFS(from))))
 			b.Start(i)
 		}
 	}
@@ -135,9 +131,7 @@ func (b *Bus) Leader() (index int) {
 func (b *Bus) Connect() *nats.Conn {
 	b.t.Helper()
 	conn, err := bus.Connect(bus.Config{URL: b.URL()}, b.t.Name(), nats.RetryOnFailedConnect(true))
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	Check(b.t, err)
 	b.t.Cleanup(conn.Close)
 	return conn
 }

@@ -16,9 +16,7 @@ func (b *Bus) Env(adjust ...func(*store.Options)) *service.Env {
 	b.t.Helper()
 	env := b.NewEnv(adjust...)
 	Go(b.t, env.Store.Run)
-	if err := env.Store.WaitReady(Context(b.t)); err != nil {
-		b.t.Fatal(err)
-	}
+	Check(b.t, env.Store.WaitReady(Context(b.t)))
 	return env
 }
 
@@ -31,9 +29,7 @@ func (b *Bus) NewEnv(adjust ...func(*store.Options)) *service.Env {
 		change(&options)
 	}
 	env, err := service.NewEnv(b.Connect(), options)
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	Check(b.t, err)
 	return env
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 )
 
 // Namespace is where the builders put their objects.
@@ -72,6 +73,12 @@ func RunsElsewhere(fleet *agonesv1.Fleet) {
 	gs := agonesv1.GameServer{ObjectMeta: fleet.Spec.Template.ObjectMeta, Spec: fleet.Spec.Template.Spec}
 	Elsewhere(&gs)
 	fleet.Spec.Template = agonesv1.GameServerTemplateSpec{ObjectMeta: gs.ObjectMeta, Spec: gs.Spec}
+}
+
+// FromFleet asks for one of a fleet's Ready servers.
+func FromFleet(name string) allocationv1.GameServerAllocationSpec {
+	selector := metav1.LabelSelector{MatchLabels: map[string]string{agonesv1.FleetNameLabel: name}}
+	return allocationv1.GameServerAllocationSpec{Selectors: []allocationv1.GameServerSelector{{LabelSelector: selector}}}
 }
 
 // Create stores an object or fails the test.

@@ -20,6 +20,14 @@ func Context(t testing.TB) context.Context {
 	return ctx
 }
 
+// Check ends the test on an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // Eventually waits until holds is true.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()

@@ -1,15 +1,11 @@
 package allocator_test
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,48 +23,20 @@ import (
 	"github.com/fleetbus/fleetbus/services/controller"
 )
 
-var programDir string
-
-func TestMain(m *testing.M) {
-	var err error
-	if programDir, err = os.MkdirTemp("", "allocator-test"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(programDir)
-	m.Run()
-}
-
-// build compiles the allocator, once.
-var build = sync.OnceValue(func() error {
-	out, err := exec.Command("go", "build", "-o", programDir, "../../cmd/fleetbus-allocator").CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("%w: %s", err, out)
-	}
-	return nil
-})
-
 // process is an allocator in an operating system process of its own.
 type process struct {
 	client
 	address, ops string
-	cmd          *exec.Cmd
+	program      *fleettest.Process
 }
 
 func (s *site) spawn() *process {
 	s.t.Helper()
-	must(s.t, build())
 	p := &process{address: fmt.Sprint("127.0.0.1:", fleettest.FreePort(s.t)), ops: fmt.Sprint("127.0.0.1:", fleettest.FreePort(s.t))}
-	var log bytes.Buffer
-	p.cmd = exec.Command(filepath.Join(programDir, "fleetbus-allocator"))
-	p.cmd.Env = []string{"FLEETBUS_NATS_URL=" + s.bus.URL(), "FLEETBUS_OPS_ADDRESS=" + p.ops, "FLEETBUS_ALLOCATOR_ADDRESS=" + p.address}
-	p.cmd.Stderr = &log
-	must(s.t, p.cmd.Start())
-	s.t.Cleanup(func() {
-		p.kill()
-		if s.t.Failed() {
-			s.t.Logf("the allocator at %s:\n%s", p.address, &log)
-		}
+	p.program = fleettest.Start(s.t, "fleetbus-allocator", []string{
+		"FLEETBUS_NATS_URL=" + s.bus.URL(), "FLEETBUS_OPS_ADDRESS=" + p.ops, "FLEETBUS_ALLOCATOR_ADDRESS=" + p.address,
 	})
+	s.t.Cleanup(p.program.Kill) // A graceful stop would only cost time.
 	fleettest.Eventually(s.t, "the allocator is ready", func() bool {
 		code, _, _ := send(s.t, http.DefaultClient, http.MethodGet, "http://"+p.ops+"/ready", "")
 		return code == http.StatusOK
@@ -82,11 +50,6 @@ func (s *site) spawnAllocators(n int) (all []*process) {
 		all = append(all, s.spawn())
 	}
 	return all
-}
-
-func (p *process) kill() {
-	_ = p.cmd.Process.Kill()
-	_ = p.cmd.Wait()
 }
 
 func (p *process) leads() bool {
@@ -250,7 +213,7 @@ func TestTheDeciderDies(t *testing.T) {
 		fleettest.Eventually(t, "requests succeed", func() bool { return keyed.Load() > k+50 && plain.Load() > p+50 })
 	}
 	progress()
-	victim.kill()
+	victim.program.Kill()
 	progress()
 	fleettest.Eventually(t, "another allocator leads", func() bool { return slices.ContainsFunc(allocators, (*process).leads) })
 	stop()

@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/pkg/api/allocationpb"
 	"github.com/fleetbus/fleetbus/pkg/events"
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
@@ -91,7 +92,7 @@ spec:
 			return a
 		},
 		"the bus": func() allocated {
-			result, err := events.NewClient(c.NATS("matchmaker")).Allocate(t.Context(), c.Namespace, cluster.FromFleet("arena"))
+			result, err := events.NewClient(c.NATS("matchmaker")).Allocate(t.Context(), c.Namespace, fleettest.FromFleet("arena"))
 			c.Check(err)
 			return reshape(c, result.Status)
 		},

@@ -15,12 +15,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
 )
 
 // A quota admits two of five Pods. The refusal can be read, attempts are spaced out, and the fleet fills once it is lifted.
-func TestF9PodsCannotBeCreated(t *testing.T) {
+func TestAFleetReportsRefusedPodsAndFillsOnceTheyAreAdmitted(t *testing.T) {
 	t.Parallel()
 	c := cluster.New(t)
 	c.Kubectl("create", "quota", "small", "--hard=pods=2")
@@ -45,7 +46,7 @@ func TestF9PodsCannotBeCreated(t *testing.T) {
 
 // While the controller is down, the Pods of a Ready and an Allocated server vanish. Those two are replaced,
 // and the other two stay as they were.
-func TestF11PodsVanishWhileTheControllerIsDown(t *testing.T) {
+func TestPodsThatVanishWhileTheControllerIsDownAreReplaced(t *testing.T) {
 	c := cluster.New(t)
 	fleet := cluster.Fleet("arena", 4)
 	fleet.Spec.Template.Spec.Health = agonesv1.Health{Disabled: true}
@@ -57,7 +58,7 @@ func TestF11PodsVanishWhileTheControllerIsDown(t *testing.T) {
 	start := c.Stop("agones-controller")
 	c.Kubectl("delete", "pod", lostMatch.Name, ready[0].Name)
 	// Allocation goes on. With no admission to refuse it, a user then deletes the server that still looks free.
-	if result, err := c.Bus().Allocate(t.Context(), c.Namespace, cluster.FromFleet("duel")); err != nil || result.Status.GameServerName != duel.Name {
+	if result, err := c.Bus().Allocate(t.Context(), c.Namespace, fleettest.FromFleet("duel")); err != nil || result.Status.GameServerName != duel.Name {
 		t.Fatalf("allocating without the controller: %+v, %v", result, err)
 	}
 	c.Kubectl("delete", "gameserver", duel.Name, "--wait=false")
@@ -115,7 +116,7 @@ func publish(c *cluster.Cluster, address string) *atomic.Bool {
 
 // A node's public address drops out for two seconds, which ends nothing. Then it goes for good: the matches
 // play on at the address that is left, and the Ready server is replaced.
-func TestF15ANodesAddressFlickers(t *testing.T) {
+func TestOnlyALastingChangeOfANodesAddressReplacesAServer(t *testing.T) {
 	c := cluster.New(t)
 	const public = "old.invalid"
 	published := publish(c, public)
@@ -177,7 +178,7 @@ func TestWipedNATSVolumesEndNoMatch(t *testing.T) {
 	shown := c.Allocate("arena")
 	c.AwaitState(shown.Name, "Allocated")
 	release := c.HoldMirror(shown.Name)
-	spec := cluster.FromFleet("arena")
+	spec := fleettest.FromFleet("arena")
 	spec.MetaPatch.Labels = map[string]string{"match": "hidden"}
 	result, err := c.Bus().Allocate(t.Context(), c.Namespace, spec)
 	c.Check(err)

@@ -3,15 +3,14 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/fleetbus/fleetbus/cmd/fleetbus/internal/dashboard"
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
@@ -42,15 +41,28 @@ func TestClusterMetricsAreServed(t *testing.T) {
 	})
 }
 
+// startDashboard runs `fleetbus dashboard` outside the cluster with the observer's credentials, and returns its address.
+func startDashboard(c *cluster.Cluster) string {
+	secretFile := func(secret, key string) string {
+		path := filepath.Join(c.T.TempDir(), key)
+		c.Check(os.WriteFile(path, c.Secret(cluster.System, secret)[key], 0o600))
+		return path
+	}
+	// The bus's certificate is valid for the loopback address, and not for the node's.
+	bus := fleettest.NewProxy(c.T, c.Endpoint("fleetbus-nats"), nil)
+	address := fmt.Sprint("127.0.0.1:", fleettest.FreePort(c.T))
+	fleettest.Start(c.T, "fleetbus", nil, "dashboard", "--address", address, "--namespace", c.Namespace, "--nats-url", "tls://"+bus.Address,
+		"--nats-creds-file", secretFile("fleetbus-nats-observer", "user.creds"), "--nats-ca-file", secretFile("fleetbus-nats-tls", "ca.crt"),
+	).AwaitOutput("The dashboard is at")
+	return address
+}
+
 func TestTheDashboardNeedsOnlyAnObserver(t *testing.T) {
 	t.Parallel()
 	c := cluster.New(t)
 	c.Create(cluster.Fleet("arena", 1))
 	gs := c.AwaitServers("arena", agonesv1.GameServerStateReady, 1)[0]
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	c.Check(err)
-	options := dashboard.Options{Conn: c.NATS("observer"), Log: fleettest.Logger(t), Namespace: gs.Namespace}
-	fleettest.Go(t, func(ctx context.Context) error { return dashboard.Serve(ctx, listener, options) })
+	address := startDashboard(c)
 
 	for _, page := range [][2]string{
 		{"/api/view", `"ready":1`},
@@ -58,7 +70,7 @@ func TestTheDashboardNeedsOnlyAnObserver(t *testing.T) {
 		{"/api/servers/" + gs.Namespace + "/" + gs.Name, `"type":"scheduled"`},
 	} {
 		c.Eventually(page[0]+" shows "+page[1], func() error {
-			response, err := http.Get("http://" + listener.Addr().String() + page[0])
+			response, err := http.Get("http://" + address + page[0])
 			if err != nil {
 				return err
 			}

@@ -24,9 +24,7 @@ func TestADeposedLeaderServesNoStaleRead(t *testing.T) {
 		options := store.Options{Config: service.Defaults[store.Config](), Log: fleettest.Logger(t)}
 		options.Replicas = len(r.NATS)
 		st, err := store.New(s.Connect(), options)
-		if err != nil {
-			t.Fatal(err)
-		}
+		fleettest.Check(t, err)
 		fleettest.Go(t, st.Run)
 		stores[s] = st
 		fleettest.Create(t, st.GameServers, fleettest.ReadyServer(s.Name))
@@ -38,11 +36,9 @@ func TestADeposedLeaderServesNoStaleRead(t *testing.T) {
 		far = stores[r.NATS[1]]
 	}
 	key := fleettest.Key(deposed.Name)
-	if err := near.Sync(fleettest.Context(t)); err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, near.Sync(fleettest.Context(t)))
 
-	deposed.Links.Set(rig.Cut)
+	deposed.Links.Set(fleettest.Cut)
 	fleettest.Update(t, far.GameServers, key.Name, func(gs *agonesv1.GameServer) error { return lifecycle.Allocate(gs, time.Now()) })
 	brief, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
@@ -50,7 +46,7 @@ func TestADeposedLeaderServesNoStaleRead(t *testing.T) {
 		t.Errorf("an allocated server was read as %s", got.Object.Status.State)
 	}
 
-	deposed.Links.Set(rig.Open)
+	deposed.Links.Set(fleettest.Open)
 	if got, err := near.GameServers.Read(fleettest.Context(t), key); err != nil || !lifecycle.Busy(got.Object) {
 		t.Errorf("after the partition the server is read as %+v (%v)", got, err)
 	}

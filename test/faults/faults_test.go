@@ -14,6 +14,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/test/faults/history"
 	"github.com/fleetbus/fleetbus/test/faults/rig"
 )
@@ -25,7 +26,7 @@ var (
 	only      = flag.String("only", "", "inject only the faults whose names match this regular expression")
 )
 
-func start(t *testing.T, rewrite *rig.Rewrite) *rig.Rig {
+func start(t *testing.T, rewrite *fleettest.Rewrite) *rig.Rig {
 	return rig.Start(t, rig.Options{
 		Replicas: map[string]int{"controller": 2, "allocator": 2, "autoscaler": 2, "host": 1},
 		// Short enough that purges, and views that were away too long, are part of a run.
@@ -71,7 +72,7 @@ func TestInvariantsHoldUnderFaults(t *testing.T) {
 // The links spoil the name of the header that makes a write conditional, so NATS stores every write.
 func TestCheckerFailsWithoutTheConditionalWrite(t *testing.T) {
 	const header = jetstream.ExpectedLastSubjSeqHeader
-	r := start(t, &rig.Rewrite{From: header, To: "X" + header[1:]})
+	r := start(t, &fleettest.Rewrite{From: header, To: "X" + header[1:]})
 	defer r.Stop()
 	w := newWorld(t, r, 1)
 	w.lenient = true

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/test/faults/rig"
 )
 
@@ -34,10 +35,10 @@ func freeze(p *rig.Program) (string, func()) {
 	return p.Name, func() { p.Process().Signal(syscall.SIGCONT) }
 }
 
-func sever(name string, links rig.Links, mode rig.Mode) (string, func()) {
+func sever(name string, links fleettest.Proxies, mode fleettest.Mode) (string, func()) {
 	links.Set(mode)
-	how := map[rig.Mode]string{rig.Stalled: " (stalled)", rig.Cut: " (cut)"}[mode]
-	return name + how, func() { links.Set(rig.Open) }
+	how := map[fleettest.Mode]string{fleettest.Stalled: " (stalled)", fleettest.Cut: " (cut)"}[mode]
+	return name + how, func() { links.Set(fleettest.Open) }
 }
 
 func (w *world) anyServer(dice *rand.Rand) *rig.Server { return pick(dice, w.rig.NATS...) }
@@ -74,12 +75,12 @@ var busFaults = []fault{
 	{"pause a NATS server", func(w *world, dice *rand.Rand) (string, func()) { return freeze(w.likelyLeader(dice).Program) }},
 	{"partition a NATS server", func(w *world, dice *rand.Rand) (string, func()) {
 		s := w.anyServer(dice)
-		return sever(s.Name, s.Links, pick(dice, rig.Stalled, rig.Cut))
+		return sever(s.Name, s.Links, pick(dice, fleettest.Stalled, fleettest.Cut))
 	}},
 	// Its clients stay with it, and for some seconds it believes that it still leads.
 	{"partition the stream leader", func(w *world, dice *rand.Rand) (string, func()) {
 		s := w.leader()
-		return sever(s.Name, s.Links, pick(dice, rig.Stalled, rig.Cut))
+		return sever(s.Name, s.Links, pick(dice, fleettest.Stalled, fleettest.Cut))
 	}},
 	{"make the stream leader step down", func(w *world, _ *rand.Rand) (string, func()) {
 		s := w.leader()
@@ -120,19 +121,19 @@ var serviceFaults = []fault{
 	{"pause a service", func(w *world, dice *rand.Rand) (string, func()) { return freeze(w.replica(dice, "host")) }},
 	{"partition a service", func(w *world, dice *rand.Rand) (string, func()) {
 		p := w.replica(dice, "host")
-		return sever(p.Name, p.Links, pick(dice, rig.Stalled, rig.Cut))
+		return sever(p.Name, p.Links, pick(dice, fleettest.Stalled, fleettest.Cut))
 	}},
 	{"lose the replies to a service", func(w *world, dice *rand.Rand) (string, func()) {
 		p := w.replica(dice, "host")
-		return sever(p.Name, p.Links, rig.Deaf)
+		return sever(p.Name, p.Links, fleettest.Deaf)
 	}},
 	{"partition a client", func(w *world, dice *rand.Rand) (string, func()) {
 		c := pick(dice, w.clients...)
-		return sever(c.name, c.links, pick(dice, rig.Stalled, rig.Cut))
+		return sever(c.name, c.links, pick(dice, fleettest.Stalled, fleettest.Cut))
 	}},
 	{"lose the replies to a client", func(w *world, dice *rand.Rand) (string, func()) {
 		c := pick(dice, w.clients...)
-		return sever(c.name, c.links, rig.Deaf)
+		return sever(c.name, c.links, fleettest.Deaf)
 	}},
 }
 
@@ -148,9 +149,7 @@ type lane struct {
 // injectFaults returns the names of the faults, once all are mended.
 func injectFaults(t *testing.T, w *world, seed uint64) []string {
 	wanted, err := regexp.Compile(*only)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	lanes := []lane{
 		{busFaults, 2 * time.Second, 14 * time.Second, func() bool {
 			return !slices.ContainsFunc(w.rig.NATS, func(s *rig.Server) bool { return !s.Ready() })

@@ -64,7 +64,7 @@ type world struct {
 // client is a connection of the test's own.
 type client struct {
 	name  string
-	links rig.Links
+	links fleettest.Proxies
 }
 
 func newWorld(t *testing.T, r *rig.Rig, seed uint64) *world {
@@ -93,9 +93,7 @@ func newWorld(t *testing.T, r *rig.Rig, seed uint64) *world {
 
 func (w *world) must(err error) {
 	w.t.Helper()
-	if err != nil {
-		w.t.Fatal(err)
-	}
+	fleettest.Check(w.t, err)
 }
 
 func (w *world) now() time.Duration { return time.Since(w.began) }

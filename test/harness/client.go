@@ -1,3 +1,4 @@
+// Package harness runs and uses an installation of fleetbus's real programs, for black-box tests.
 package harness
 
 import (
@@ -30,9 +31,7 @@ type Client struct {
 func Connect(t testing.TB, url string) *Client {
 	t.Helper()
 	conn, err := nats.Connect(url, nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond), nats.RetryOnFailedConnect(true))
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	t.Cleanup(conn.Close)
 	return &Client{t: t, NATSURL: url, Conn: conn, Events: events.NewClient(conn)}
 }
@@ -40,7 +39,7 @@ func Connect(t testing.TB, url string) *Client {
 // Try runs the CLI with stdin, and returns what it printed to stdout. A failure's error holds its stderr.
 func (c *Client) Try(stdin string, args ...string) (string, error) {
 	c.t.Helper()
-	binary := Binary(c.t, "fleetbus")
+	binary := fleettest.Binary(c.t, "fleetbus")
 	cmd := exec.CommandContext(fleettest.Context(c.t), binary, args...)
 	var stderr bytes.Buffer
 	cmd.Env, cmd.Stdin, cmd.Stderr = append(os.Environ(), "FLEETBUS_NATS_URL="+c.NATSURL), strings.NewReader(stdin), &stderr
@@ -55,9 +54,7 @@ func (c *Client) Try(stdin string, args ...string) (string, error) {
 func (c *Client) Run(args ...string) string {
 	c.t.Helper()
 	out, err := c.Try("", args...)
-	if err != nil {
-		c.t.Fatal(err)
-	}
+	fleettest.Check(c.t, err)
 	return out
 }
 
@@ -73,9 +70,7 @@ func (c *Client) Apply(manifests string) {
 func (c *Client) Servers(fleet string, state agonesv1.GameServerState) []agonesv1.GameServer {
 	c.t.Helper()
 	all, err := events.List[agonesv1.GameServer](fleettest.Context(c.t), c.Events, "default", agonesv1.FleetNameLabel+"="+fleet)
-	if err != nil {
-		c.t.Fatal(err)
-	}
+	fleettest.Check(c.t, err)
 	var found []agonesv1.GameServer
 	for _, gs := range all {
 		if gs.Status.State == state && gs.DeletionTimestamp == nil {

@@ -9,7 +9,7 @@ import (
 
 // Dev is a running `fleetbus dev`.
 type Dev struct {
-	*Process
+	*fleettest.Process
 	*Client
 	// Allocator, Ping and Dashboard are host:port.
 	Allocator, Ping, Dashboard string
@@ -38,7 +38,7 @@ func StartDevOn(t testing.TB, ports, env []string, args ...string) *Dev {
 	for i := 0; i < len(ports); i += 2 {
 		address[ports[i]] = "127.0.0.1:" + ports[i+1]
 	}
-	p := Start(t, "fleetbus", env, append(append([]string{"dev"}, ports...), args...)...)
+	p := fleettest.Start(t, "fleetbus", env, append(append([]string{"dev"}, ports...), args...)...)
 	p.AwaitOutput("fleetbus is ready")
 	return &Dev{
 		Process: p, Client: Connect(t, "nats://"+address["--nats-port"]),

@@ -10,7 +10,7 @@ import (
 
 // Service is one service's own program.
 type Service struct {
-	*Process
+	*fleettest.Process
 	// Ops is the host:port of /live, /ready and /metrics.
 	Ops string
 }
@@ -19,7 +19,7 @@ type Service struct {
 func StartService(t testing.TB, name, natsURL string, env ...string) *Service {
 	t.Helper()
 	ops := fmt.Sprint("127.0.0.1:", fleettest.FreePort(t))
-	s := &Service{Ops: ops, Process: Start(t, "fleetbus-"+name, append([]string{"FLEETBUS_NATS_URL=" + natsURL, "FLEETBUS_OPS_ADDRESS=" + ops}, env...))}
+	s := &Service{Ops: ops, Process: fleettest.Start(t, "fleetbus-"+name, append([]string{"FLEETBUS_NATS_URL=" + natsURL, "FLEETBUS_OPS_ADDRESS=" + ops}, env...))}
 	fleettest.Eventually(t, name+" is ready", func() bool { return s.Exited() || s.Probe("/ready") == http.StatusOK })
 	if s.Exited() {
 		t.Fatalf("%s ended at its start", name)

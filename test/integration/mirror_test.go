@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/model/sdkops"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
@@ -41,7 +42,7 @@ func TestWithoutAdmissionALaggingResourceStillCannotEndAMatch(t *testing.T) {
 	deleted, edited := games[0], games[1]
 	c.controller.Stop()
 	for range games {
-		must(c.Bus().Allocate(t.Context(), c.Namespace, cluster.FromFleet("arena")))
+		must(c.Bus().Allocate(t.Context(), c.Namespace, fleettest.FromFleet("arena")))
 	}
 	c.Kubectl("delete", "gameserver", deleted.name, "--wait=false")
 	c.Kubectl("patch", "gameserver", edited.name, "--type=merge", "-p", `{"status":{"state":"Shutdown"}}`)

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/model/sdkops"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
@@ -51,7 +52,7 @@ func TestALostOrOlderStoreIsRebuiltWithEveryMatch(t *testing.T) {
 				t.Errorf("the match moved from %v to %v", before.Status.Ports, after.Status.Ports)
 			}
 			for _, want := range []string{idle.name, ""} {
-				if got := must(c.Bus().Allocate(t.Context(), c.Namespace, cluster.FromFleet("arena"))).Status.GameServerName; got != want {
+				if got := must(c.Bus().Allocate(t.Context(), c.Namespace, fleettest.FromFleet("arena"))).Status.GameServerName; got != want {
 					t.Errorf("an allocation got %q, want %q", got, want)
 				}
 			}
@@ -71,7 +72,7 @@ func TestADeletionStillWaitsForItsMatchAfterTheStoreIsLost(t *testing.T) {
 	c := install(t)
 	match := c.playFleet(1)[0]
 	c.controller.Stop()
-	must(c.Bus().Allocate(t.Context(), c.Namespace, cluster.FromFleet("arena")))
+	must(c.Bus().Allocate(t.Context(), c.Namespace, fleettest.FromFleet("arena")))
 	c.Eventually("the sidecar to see the match", func() error {
 		state := match.sidecar.Feed().Latest().Status.State
 		return cluster.Expect(state == agonesv1.GameServerStateAllocated, state)

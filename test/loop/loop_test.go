@@ -23,16 +23,9 @@ import (
 	"github.com/fleetbus/fleetbus/test/harness"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func allocator(t *testing.T, address string) allocationpb.AllocationServiceClient {
 	conn, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()))
-	check(t, err)
+	fleettest.Check(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	return allocationpb.NewAllocationServiceClient(conn)
 }
@@ -67,7 +60,7 @@ spec:
       template:
         spec:
           containers: [{name: game, image: game, command: [%q, demo-game]}]
-`, replicas, build, harness.Binary(t, "fleetbus"))
+`, replicas, build, fleettest.Binary(t, "fleetbus"))
 }
 
 func TestTheQuickStart(t *testing.T) {
@@ -77,15 +70,15 @@ func TestTheQuickStart(t *testing.T) {
 			Policy struct{ Buffer struct{ BufferSize int } }
 		}
 	}
-	check(t, json.Unmarshal([]byte(dev.Run("get", "fleetautoscaler", "demo", "-o", "json")), &scaler))
+	fleettest.Check(t, json.Unmarshal([]byte(dev.Run("get", "fleetautoscaler", "demo", "-o", "json")), &scaler))
 	buffer := scaler.Spec.Policy.Buffer.BufferSize
 	dev.AwaitServers("demo", "Ready", buffer)
 	allocated, err := dev.Conn.SubscribeSync("fleetbus.events.gameserver.*.*.demo.allocated")
-	check(t, err)
-	check(t, dev.Conn.Flush())
+	fleettest.Check(t, err)
+	fleettest.Check(t, dev.Conn.Flush())
 
 	response, err := http.Post("http://"+dev.Allocator+"/gameserverallocation", "application/x-www-form-urlencoded", strings.NewReader(`{"namespace":"default"}`))
-	check(t, err)
+	fleettest.Check(t, err)
 	defer response.Body.Close()
 	body, _ := io.ReadAll(response.Body)
 	var byREST struct {
@@ -97,12 +90,12 @@ func TestTheQuickStart(t *testing.T) {
 	}
 	plays(t, byREST.Address, byREST.Ports[0].Port)
 	byGRPC, err := allocator(t, dev.Allocator).Allocate(ctx, fromFleet("demo"))
-	check(t, err)
+	fleettest.Check(t, err)
 	plays(t, byGRPC.Address, byGRPC.Ports[0].Port)
 
 	for _, name := range []string{byREST.GameServerName, byGRPC.GameServerName} {
 		msg, err := allocated.NextMsgWithContext(ctx)
-		check(t, err)
+		fleettest.Check(t, err)
 		if event, err := events.Decode(msg.Subject, msg.Data); event.Name != name {
 			t.Errorf("a plain subscriber saw %s (%v), want %s", msg.Subject, err, name)
 		}
@@ -110,7 +103,7 @@ func TestTheQuickStart(t *testing.T) {
 	dev.AwaitServers("demo", "Ready", buffer)
 
 	_, err = harness.Say(byREST.Address, byREST.Ports[0].Port, "EXIT")
-	check(t, err)
+	fleettest.Check(t, err)
 	dev.AwaitServers("demo", "Allocated", 1)
 	dev.AwaitServers("demo", "Ready", buffer)
 	fleettest.Eventually(t, "its life is told after it is gone", func() bool {
@@ -128,7 +121,7 @@ func TestTheQuickStart(t *testing.T) {
 
 // Ten clients allocate while the fleet shrinks to nothing, or changes its template. Every server that a reply names
 // keeps running, and no other old one does.
-func TestF1AllocationRacesAScaleDown(t *testing.T) {
+func TestAScaleDownThatRacesAllocationsEndsNoMatch(t *testing.T) {
 	const size = 50
 	dev := harness.StartDev(t, "--empty", "--quiet")
 	client := allocator(t, dev.Allocator)
@@ -138,8 +131,8 @@ func TestF1AllocationRacesAScaleDown(t *testing.T) {
 		dev.AwaitServers("arena", "Ready", size)
 		// The clients start with the first removal, so that neither side can finish before the other begins.
 		removals, err := dev.Conn.SubscribeSync("fleetbus.events.gameserverset.*.*.arena.updated")
-		check(t, err)
-		check(t, dev.Conn.Flush())
+		fleettest.Check(t, err)
+		fleettest.Check(t, dev.Conn.Flush())
 		var racing sync.WaitGroup
 		var replies sync.Map
 		racing.Go(func() {
@@ -163,7 +156,7 @@ func TestF1AllocationRacesAScaleDown(t *testing.T) {
 		}
 		fleettest.Await(t, "only the matches are left of the build", func() int {
 			left, err := events.List[agonesv1.GameServer](ctx, dev.Events, "default", "build="+build)
-			check(t, err)
+			fleettest.Check(t, err)
 			return len(left)
 		}, matches)
 		for _, gs := range dev.AwaitServers("arena", "Allocated", matches) {
@@ -212,7 +205,7 @@ func TestAKilledDevLeavesNoGameAndKeepsItsState(t *testing.T) {
 	request := fromFleet("arena")
 	request.WaitSeconds = 30
 	reply, err := allocator(t, dev.Allocator).Allocate(fleettest.Context(t), request)
-	check(t, err)
+	fleettest.Check(t, err)
 	if reply.GameServerName == old[0].Name || reply.GameServerName == old[1].Name {
 		t.Errorf("%s died with the first run, and was allocated", reply.GameServerName)
 	}
@@ -229,13 +222,13 @@ func TestEachServiceIsItsOwnProgram(t *testing.T) {
 	names := []string{"host", "controller", "allocator", "autoscaler", "ping"}
 	var services []*harness.Service
 	for _, name := range names {
-		help := harness.Start(t, "fleetbus-"+name, nil, "--help")
+		help := fleettest.Start(t, "fleetbus-"+name, nil, "--help")
 		if help.Wait() != 0 || !strings.Contains(help.Output(), "FLEETBUS_NATS_URL") || !strings.Contains(help.Output(), "FLEETBUS_"+strings.ToUpper(name)+"_") {
 			t.Errorf("%s --help printed:\n%s", name, help.Output())
 		}
 		services = append(services, harness.StartService(t, name, bus.URL(), env...))
 	}
-	bad := harness.Start(t, "fleetbus-controller", []string{"FLEETBUS_CONTROLLER_MAX_BACKOFF=soon"})
+	bad := fleettest.Start(t, "fleetbus-controller", []string{"FLEETBUS_CONTROLLER_MAX_BACKOFF=soon"})
 	if bad.Wait() != 1 || !strings.Contains(bad.Output(), `FLEETBUS_CONTROLLER_MAX_BACKOFF is "soon"`) {
 		t.Errorf("a bad setting gave: %s", bad.Output())
 	}
@@ -244,7 +237,7 @@ func TestEachServiceIsItsOwnProgram(t *testing.T) {
 	user.Apply(arena(t, 1, "v1"))
 	user.AwaitServers("arena", "Ready", 1)
 	reply, err := allocator(t, address).Allocate(fleettest.Context(t), fromFleet("arena"))
-	check(t, err)
+	fleettest.Check(t, err)
 
 	bus.Stop(0)
 	for i, service := range services {

@@ -56,16 +56,12 @@ func TestAGameOnTheOfficialNodeSDKPlaysAMatch(t *testing.T) {
 	}
 
 	endings, err := dev.Conn.SubscribeSync("fleetbus.events.gameserver.default." + name + ".*.deleted")
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	if _, err := dev.Events.Server("default", name).Patch(ctx, events.Patch{Annotations: map[string]*string{"over": new("yes")}}); err != nil {
 		t.Fatal(err)
 	}
 	msg, err := endings.NextMsgWithContext(ctx)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	if event, err := events.Decode(msg.Subject, msg.Data); event.Reason != "ShutdownRequested" {
 		t.Errorf("the server ended with the reason %q, %v", event.Reason, err)
 	}

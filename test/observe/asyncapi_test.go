@@ -35,13 +35,13 @@ func loadDocument(t *testing.T, path string) *document {
 	d.compiler.AssertFormat()
 	for _, variant := range []string{"published", "closed"} {
 		tree, err := jsonschema.UnmarshalJSON(bytes.NewReader(readFile(t, path)))
-		check(t, err)
+		fleettest.Check(t, err)
 		for _, named := range tree.(map[string]any)["components"].(map[string]any)["schemas"].(map[string]any) {
 			if schema := named.(map[string]any); variant == "closed" && schema["properties"] != nil {
 				schema["additionalProperties"] = false
 			}
 		}
-		check(t, d.compiler.AddResource("urn:fleetbus:"+variant, tree))
+		fleettest.Check(t, d.compiler.AddResource("urn:fleetbus:"+variant, tree))
 	}
 	return d
 }
@@ -77,7 +77,7 @@ func newTraffic(t *testing.T, conn *nats.Conn) *traffic {
 	var doc struct {
 		Channels map[string]struct{ Address string }
 	}
-	check(t, json.Unmarshal(readFile(t, path), &doc))
+	fleettest.Check(t, json.Unmarshal(readFile(t, path), &doc))
 	for id, channel := range doc.Channels {
 		if channel.Address != "" {
 			pattern := regexp.MustCompile(`\{\w+\}`).ReplaceAllString(strings.ReplaceAll(channel.Address, ".", `\.`), `[^.]+`)
@@ -89,7 +89,7 @@ func newTraffic(t *testing.T, conn *nats.Conn) *traffic {
 		defer tr.mu.Unlock()
 		tr.events = append(tr.events, msg)
 	})
-	check(t, err)
+	fleettest.Check(t, err)
 	return tr
 }
 
@@ -152,7 +152,7 @@ func TestAsyncAPIDescribesAllRealTraffic(t *testing.T) {
 		return fmt.Sprintf(`{"ports":[{"containerPort":7654}],"health":{"disabled":true},"players":{"initialCapacity":2},"counters":{"rooms":{"capacity":4}},
 			"lists":{"teams":{"capacity":2}},"template":{"spec":{"containers":[{"name":"game","command":[%q,"demo-game"]}]}}}`, program)
 	}
-	working := game(harness.Binary(t, "fleetbus"))
+	working := game(fleettest.Binary(t, "fleetbus"))
 	resources := [][2]string{
 		{"fleet", `{"replicas":1,"allocationOverflow":{"labels":{"old":"yes"}},"template":{"spec":` + working + `}}`},
 		{"fleetautoscaler", `{"fleetName":"one","policy":{"type":"Buffer","buffer":{"bufferSize":"50%","minReplicas":1,"maxReplicas":3}}}`},
@@ -167,8 +167,8 @@ func TestAsyncAPIDescribesAllRealTraffic(t *testing.T) {
 	fleettest.Eventually(t, "the lone server is Ready and the autoscaler at work", func() bool {
 		var gs agonesv1.GameServer
 		var fas autoscalingv1.FleetAutoscaler
-		check(t, dev.Events.Get(t.Context(), "", "one", &gs))
-		check(t, dev.Events.Get(t.Context(), "", "one", &fas))
+		fleettest.Check(t, dev.Events.Get(t.Context(), "", "one", &gs))
+		fleettest.Check(t, dev.Events.Get(t.Context(), "", "one", &fas))
 		return gs.Status.State == agonesv1.GameServerStateReady && fas.Status.AbleToScale
 	})
 	for _, r := range resources {
@@ -193,7 +193,7 @@ func TestAsyncAPIDescribesAllRealTraffic(t *testing.T) {
 	tr.do("fleet.default.one.demand", `{"source":"test","servers":1}`)
 	tr.do("fleet.default.one.scale", `{"specversion":"1.0","id":"2","source":"/test","type":"dev.fleetbus.fleet.scale.v1","data":{"replicas":3}}`)
 	tr.send("refusal", "fleet.default.one.scale", `{"replicas":-1}`)
-	check(t, dev.Conn.Publish("fleetbus.cmd.fleet.default.missing.scale", []byte(`{"replicas":1}`)))
+	fleettest.Check(t, dev.Conn.Publish("fleetbus.cmd.fleet.default.missing.scale", []byte(`{"replicas":1}`)))
 	for _, r := range resources {
 		tr.do(r[0]+".default.one.delete", `{}`)
 	}
@@ -218,7 +218,7 @@ func TestAsyncAPIDescribesAllRealTraffic(t *testing.T) {
 func TestOpenAPIDescribesThePingService(t *testing.T) {
 	dev, doc := harness.StartDev(t, "--quiet"), loadDocument(t, "docs/api/ping.openapi.json")
 	_, availability := fetch(t, http.MethodGet, "http://"+dev.Ping+"/v1/availability", "", nil)
-	check(t, doc.validate("closed", "/paths/~1v1~1availability/get/responses/200/content/application~1json/schema", availability))
+	fleettest.Check(t, doc.validate("closed", "/paths/~1v1~1availability/get/responses/200/content/application~1json/schema", availability))
 	if !bytes.Contains(availability, []byte(`"demo"`)) {
 		t.Errorf("the reply lists no fleet: %s", availability)
 	}

@@ -117,7 +117,7 @@ func TestBrowserFollowsAServersLife(t *testing.T) {
 	p.await(texts("#fleets"), "No fleets yet. Make one with fleetbus apply -f fleet.yaml")
 	p.photograph("empty")
 	fleet := fleettest.Fleet("arena", 3, fleettest.RunsElsewhere)
-	check(t, dev.Events.Apply(ctx, fleet.DeepCopy()))
+	fleettest.Check(t, dev.Events.Apply(ctx, fleet.DeepCopy()))
 	name := allocate(t, dev.Client, "arena").GameServerName
 	p.await(texts(".figures dd"), "1,2,3")
 	p.await(texts(".tile strong"), "1,2,0,0,1")
@@ -126,15 +126,15 @@ func TestBrowserFollowsAServersLife(t *testing.T) {
 
 	// A match on the old template holds the rollout open.
 	fleet.Spec.Template.Spec.Template.Spec.Containers[0].Image = "game:2"
-	check(t, dev.Events.Apply(ctx, fleet))
+	fleettest.Check(t, dev.Events.Apply(ctx, fleet))
 	p.await(texts(".rollout"), "Rollout 2 of 3 on the new template")
-	dev.Apply(strings.Replace(gameFleet(t, "broken", 1), harness.Binary(t, "fleetbus"), "/no/such/program", 1))
+	dev.Apply(strings.Replace(gameFleet(t, "broken", 1), fleettest.Binary(t, "fleetbus"), "/no/such/program", 1))
 	p.await(texts(".card:first-child :is(h3, .condition b)"), "broken,ReplicaFailure")
 
 	const markup = `<img src=x onerror="document.title='taken'"><script>document.title='taken'</script>`
 	server := dev.Events.Server("", name)
 	_, err := server.Patch(ctx, events.Patch{Annotations: map[string]*string{"aaa": new(markup)}})
-	check(t, err)
+	fleettest.Check(t, err)
 	p.click(`#states a[href*="Allocated"]`)
 	p.await(texts("tbody th"), name)
 	p.do(chromedp.Focus(chromedp.CSS("tbody a")))
@@ -142,12 +142,12 @@ func TestBrowserFollowsAServersLife(t *testing.T) {
 	p.await(`(window.first ??= `+texts("tbody .figure")+`[0]) !== `+texts("tbody .figure")+`[0]`, "true")
 	// Only the key's way down. Its character, sent apart, could arrive late and press the dialog's Close button.
 	_, err = chromedp.Call(p.ctx, input.DispatchKeyEvent, *kb.Encode('\r')[0])
-	check(t, err)
+	fleettest.Check(t, err)
 	p.await(texts("dialog[open] h2"), name)
 	p.await(texts("dialog .pairs:last-child dd:first-of-type"), markup)
 
 	_, err = server.Unhealthy(ctx, events.EndRequest{Reason: "Tested", Message: markup})
-	check(t, err)
+	fleettest.Check(t, err)
 	const life = "created,ready,allocated,updated,unhealthy,shutdown,deleted"
 	p.await(texts(".timeline b"), life)
 	p.do(chromedp.Reload())
@@ -159,7 +159,7 @@ func TestBrowserFollowsAServersLife(t *testing.T) {
 	backgrounds := map[string]bool{}
 	for _, scheme := range []string{"light", "dark"} {
 		_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
-		check(t, err)
+		fleettest.Check(t, err)
 		p.await(faintText, "")
 		backgrounds[p.eval(`getComputedStyle(document.body).backgroundColor`)] = true
 	}
@@ -190,9 +190,9 @@ func TestBrowserStaysSmallWithTenThousandServers(t *testing.T) {
 			return dev.Events.Apply(fleettest.Context(t), gs, events.WithID(""))
 		})
 	}
-	check(t, seeding.Wait())
+	fleettest.Check(t, seeding.Wait())
 	address := fmt.Sprint("127.0.0.1:", fleettest.FreePort(t))
-	harness.Start(t, "fleetbus", nil, "dashboard", "--nats-url", dev.NATSURL, "--address", address).AwaitOutput("http://" + address)
+	fleettest.Start(t, "fleetbus", nil, "dashboard", "--nats-url", dev.NATSURL, "--address", address).AwaitOutput("http://" + address)
 
 	p := openPage(t, "http://"+address)
 	p.await(texts("#pager span"), "1–25 of 10,000")
@@ -204,6 +204,6 @@ func TestBrowserStaysSmallWithTenThousandServers(t *testing.T) {
 	p.do(chromedp.SendKeys(chromedp.ID("search"), "s09876"))
 	p.await(texts("tbody th"), "s09876")
 	_, err := dev.Events.Server("", "s09876").Allocate(t.Context())
-	check(t, err)
+	fleettest.Check(t, err)
 	p.await(texts("tbody .badge"), "Allocated")
 }

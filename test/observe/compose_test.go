@@ -24,18 +24,18 @@ func offline(t *testing.T, dir string) (override string) {
 	compiling := regexp.MustCompile(`(?s)\nFROM [^\n]* AS build\n.*?\nFROM `)
 	dockerfile := compiling.ReplaceAllString(string(readFile(t, "Dockerfile")), "\nFROM prebuilt AS build\nFROM ")
 	for _, folder := range []string{"base/tmp", "data"} {
-		check(t, os.MkdirAll(filepath.Join(dir, folder), 0o755))
+		fleettest.Check(t, os.MkdirAll(filepath.Join(dir, folder), 0o755))
 	}
 	// As an image they reach the engine once. In the build context they would be compressed and sent for each service.
 	mustRun(t, "sh", "-c", `tar -C "$0" -c . | docker import - prebuilt`, dir)
 	dir = t.TempDir()
-	check(t, os.WriteFile(filepath.Join(dir, "Dockerfile"), []byte(dockerfile), 0o644))
+	fleettest.Check(t, os.WriteFile(filepath.Join(dir, "Dockerfile"), []byte(dockerfile), 0o644))
 	text := "services:\n  traces: {profiles: [online]}\n"
 	for _, service := range []string{"nats", "controller", "allocator", "autoscaler", "ping", "host", "demo", "dashboard"} {
 		text += fmt.Sprintf("  %s: {build: {context: %q}}\n", service, dir)
 	}
 	override = filepath.Join(t.TempDir(), "offline.yaml")
-	check(t, os.WriteFile(override, []byte(text), 0o644))
+	fleettest.Check(t, os.WriteFile(override, []byte(text), 0o644))
 	return override
 }
 
@@ -65,7 +65,7 @@ func TestComposeKeepsAMatchThroughRestarts(t *testing.T) {
 
 	bus := harness.Connect(t, "nats://127.0.0.1:4222")
 	bus.AwaitServers("demo", agonesv1.GameServerStateReady, 3)
-	check(t, ping.Measure(t.Context(), "127.0.0.1:9071", ping.Options{}).Err)
+	fleettest.Check(t, ping.Measure(t.Context(), "127.0.0.1:9071", ping.Options{}).Err)
 	var match struct {
 		GameServerName, Address string
 		Ports                   []struct{ Port int32 }
@@ -94,7 +94,7 @@ func TestComposeKeepsAMatchThroughRestarts(t *testing.T) {
 		allocate(t, bus, "demo")
 		say("COUNTER players 1", "ACK")
 		var gs agonesv1.GameServer
-		check(t, bus.Events.Get(fleettest.Context(t), "", match.GameServerName, &gs))
+		fleettest.Check(t, bus.Events.Get(fleettest.Context(t), "", match.GameServerName, &gs))
 		if gs.Status.State != agonesv1.GameServerStateAllocated || gs.Status.Counters["players"].Count != int64(round+1) {
 			t.Fatalf("after a restart of %s the match is %+v", service, gs.Status)
 		}

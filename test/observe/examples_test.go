@@ -13,14 +13,8 @@ import (
 	"github.com/fleetbus/fleetbus/test/harness"
 )
 
-func buildExample(t *testing.T, name string) string {
-	binary := filepath.Join(harness.Root(), "bin", "test", name)
-	mustRun(t, "go", "build", "-o", binary, "./examples/"+name)
-	return binary
-}
-
 func TestMatchmakerJoinsTheRegionThatHasRoom(t *testing.T) {
-	matchmaker := buildExample(t, "matchmaker")
+	matchmaker := fleettest.Binary(t, "matchmaker")
 	empty, open := harness.StartDev(t, "--empty", "--quiet"), harness.StartDev(t, "--quiet")
 	silent := fmt.Sprint("127.0.0.1:", fleettest.FreePort(t))
 	unusable := []string{"-region", "silent=" + silent + "," + silent, "-region", "empty=" + empty.Ping + "," + empty.Allocator}
@@ -43,9 +37,9 @@ func TestMatchmakerJoinsTheRegionThatHasRoom(t *testing.T) {
 }
 
 func TestUsageCountsEachMatchOnceAcrossRuns(t *testing.T) {
-	usage, state := buildExample(t, "usage"), filepath.Join(t.TempDir(), "usage.json")
+	usage, state := fleettest.Binary(t, "usage"), filepath.Join(t.TempDir(), "usage.json")
 	dev := harness.StartDev(t, "--empty", "--quiet")
-	check(t, dev.Events.Apply(t.Context(), fleettest.Fleet("arena", 3, fleettest.RunsElsewhere)))
+	fleettest.Check(t, dev.Events.Apply(t.Context(), fleettest.Fleet("arena", 3, fleettest.RunsElsewhere)))
 	// Waiting runs it many times, since history is a moment behind. None of those runs may count anything again.
 	expect := func(want string) {
 		t.Helper()
@@ -60,14 +54,14 @@ func TestUsageCountsEachMatchOnceAcrossRuns(t *testing.T) {
 	}
 	expect("3 0 0")
 	_, err := servers[0].Shutdown(t.Context(), events.EndRequest{})
-	check(t, err)
+	fleettest.Check(t, err)
 	_, err = servers[1].Unhealthy(t.Context(), events.EndRequest{})
-	check(t, err)
+	fleettest.Check(t, err)
 	_, err = servers[2].Allocate(t.Context())
-	check(t, err)
+	fleettest.Check(t, err)
 	expect("1 2 1")
 	_, err = servers[2].Ready(t.Context())
-	check(t, err)
+	fleettest.Check(t, err)
 	expect("0 3 1")
 	expect("0 3 1")
 }

@@ -11,25 +11,15 @@ import (
 	"strings"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/fleetbus/fleetbus/internal/fleettest"
-	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 	"github.com/fleetbus/fleetbus/test/harness"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func readFile(t testing.TB, path string) []byte {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(harness.Root(), path))
-	check(t, err)
+	text, err := os.ReadFile(filepath.Join(fleettest.Root(), path))
+	fleettest.Check(t, err)
 	return text
 }
 
@@ -37,7 +27,7 @@ func readFile(t testing.TB, path string) []byte {
 func run(t testing.TB, program string, args ...string) (string, error) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Dir = harness.Root()
+	cmd.Dir = fleettest.Root()
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		err = fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, out)
@@ -48,7 +38,7 @@ func run(t testing.TB, program string, args ...string) (string, error) {
 func mustRun(t testing.TB, program string, args ...string) string {
 	t.Helper()
 	out, err := run(t, program, args...)
-	check(t, err)
+	fleettest.Check(t, err)
 	return out
 }
 
@@ -56,33 +46,28 @@ func mustRun(t testing.TB, program string, args ...string) string {
 func fetch(t testing.TB, method, url, body string, header http.Header) (contentType string, reply []byte) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(fleettest.Context(t), method, url, bytes.NewBufferString(body))
-	check(t, err)
+	fleettest.Check(t, err)
 	if header != nil {
 		request.Header = header
 	}
 	response, err := http.DefaultClient.Do(request)
-	check(t, err)
+	fleettest.Check(t, err)
 	defer response.Body.Close()
 	reply, err = io.ReadAll(response.Body)
-	check(t, err)
+	fleettest.Check(t, err)
 	if response.StatusCode != http.StatusOK {
 		t.Fatalf("%s %s: %s %s", method, url, response.Status, reply)
 	}
 	return response.Header.Get("Content-Type"), reply
 }
 
-func fromFleet(name string) allocationv1.GameServerAllocationSpec {
-	selector := metav1.LabelSelector{MatchLabels: map[string]string{agonesv1.FleetNameLabel: name}}
-	return allocationv1.GameServerAllocationSpec{Selectors: []allocationv1.GameServerSelector{{LabelSelector: selector}}}
-}
-
-// allocate claims a server of a fleet, waiting for one if need be.
+// allocate takes a server of a fleet, waiting for one if need be.
 func allocate(t testing.TB, c *harness.Client, fleet string) allocationv1.GameServerAllocationStatus {
 	t.Helper()
-	spec := fromFleet(fleet)
+	spec := fleettest.FromFleet(fleet)
 	spec.WaitSeconds = 50
 	result, err := c.Events.Allocate(fleettest.Context(t), "", spec)
-	check(t, err)
+	fleettest.Check(t, err)
 	if result.Status.State != allocationv1.GameServerAllocationAllocated {
 		t.Fatalf("the allocation from %s is %s", fleet, result.Status.State)
 	}
@@ -107,7 +92,7 @@ spec:
       template:
         spec:
           containers: [{name: game, command: [%q, demo-game]}]
-`, name, replicas, harness.Binary(t, "fleetbus"))
+`, name, replicas, fleettest.Binary(t, "fleetbus"))
 }
 
 func autoscaler(fleet, policy string) string {

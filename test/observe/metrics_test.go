@@ -31,7 +31,7 @@ func grafanaQueries(t *testing.T) (queries []string) {
 	var dashboard struct {
 		Panels []struct{ Targets []struct{ Expr string } }
 	}
-	check(t, json.Unmarshal(readFile(t, "deploy/grafana/fleetbus.json"), &dashboard))
+	fleettest.Check(t, json.Unmarshal(readFile(t, "deploy/grafana/fleetbus.json"), &dashboard))
 	for _, panel := range dashboard.Panels {
 		for _, target := range panel.Targets {
 			queries = append(queries, target.Expr)
@@ -74,10 +74,10 @@ func TestEveryMetricThatIsNamedIsServed(t *testing.T) {
 	crashing := allocate(t, in.Client, "arena")
 	in.AwaitServers("arena", agonesv1.GameServerStateReady, 1)
 	_, err := harness.Say(crashing.Address, crashing.Ports[0].Port, "CRASH")
-	check(t, err)
-	_, err = in.Events.Allocate(ctx, "", fromFleet("missing"))
-	check(t, err)
-	invalid := fromFleet("arena")
+	fleettest.Check(t, err)
+	_, err = in.Events.Allocate(ctx, "", fleettest.FromFleet("missing"))
+	fleettest.Check(t, err)
+	invalid := fleettest.FromFleet("arena")
 	invalid.Scheduling = "Sideways"
 	if _, err := in.Events.Allocate(ctx, "", invalid); err == nil {
 		t.Fatal("an invalid allocation was accepted")
@@ -100,8 +100,8 @@ func TestEveryMetricThatIsNamedIsServed(t *testing.T) {
 		return missing
 	}, "")
 
-	check(t, in.Events.Delete(ctx, events.KindFleetAutoscaler, "", "lobby"))
-	check(t, in.Events.Delete(ctx, events.KindFleet, "", "lobby"))
+	fleettest.Check(t, in.Events.Delete(ctx, events.KindFleetAutoscaler, "", "lobby"))
+	fleettest.Check(t, in.Events.Delete(ctx, events.KindFleet, "", "lobby"))
 	fleettest.Await(t, "the series of a deleted fleet", func() string {
 		return strings.Join(slices.DeleteFunc(in.scrape(t), func(line string) bool { return !strings.Contains(line, `"lobby"`) }), "")
 	}, "")

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 )
 
 func TestAlertsFireWhenTheyShould(t *testing.T) {
@@ -21,6 +23,6 @@ func TestGrafanaQueriesAreValid(t *testing.T) {
 		rules += fmt.Sprintf("  - {record: query%d, expr: %q}\n", i, strings.ReplaceAll(query, "$__rate_interval", "1m"))
 	}
 	file := filepath.Join(t.TempDir(), "rules.yaml")
-	check(t, os.WriteFile(file, []byte(rules), 0o600))
+	fleettest.Check(t, os.WriteFile(file, []byte(rules), 0o600))
 	mustRun(t, "promtool", "check", "rules", file)
 }

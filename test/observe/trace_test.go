@@ -43,7 +43,7 @@ type receiver struct {
 func newReceiver(t *testing.T) *receiver {
 	r := &receiver{spans: map[string]span{}}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
+	fleettest.Check(t, err)
 	server := grpc.NewServer()
 	collector.RegisterTraceServiceServer(server, r)
 	go func() { _ = server.Serve(listener) }()
@@ -134,14 +134,14 @@ func allocateTraced(t *testing.T, in *installation) (trace string, ready events.
 	ctx, found := context.WithCancel(fleettest.Context(t))
 	defer found()
 	sub, err := in.Events.Subscribe(ctx, events.Filter{Types: []events.Type{events.Ready}})
-	check(t, err)
+	fleettest.Check(t, err)
 	defer sub.Close()
 	id := make([]byte, 16)
 	_, _ = rand.Read(id)
 	trace = hex.EncodeToString(id)
 	fetch(t, http.MethodPost, "http://"+in.allocator+"/gameserverallocation", `{"namespace":"default"}`,
 		http.Header{"Traceparent": {"00-" + trace + "-" + matchmakerSpan + "-01"}})
-	check(t, sub.Run(ctx, func(_ context.Context, d events.Delivery) error {
+	fleettest.Check(t, sub.Run(ctx, func(_ context.Context, d events.Delivery) error {
 		ready = d.Event
 		found()
 		return nil

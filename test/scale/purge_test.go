@@ -62,25 +62,17 @@ func BenchmarkWritesWhilePurging(b *testing.B) {
 // subjectsLeft returns a cheap count that is zero once the last deleted server is purged, and falls with the first.
 func subjectsLeft(b *testing.B, bus *fleettest.Bus) func() int {
 	js, err := jetstream.New(bus.Connect())
-	if err != nil {
-		b.Fatal(err)
-	}
+	fleettest.Check(b, err)
 	state, err := js.Stream(fleettest.Context(b), wire.StateStream)
-	if err != nil {
-		b.Fatal(err)
-	}
+	fleettest.Check(b, err)
 	info, err := state.Info(fleettest.Context(b), jetstream.WithSubjectFilter(wire.StatePrefix+"*.*.*.*.deleted"))
-	if err != nil {
-		b.Fatal(err)
-	}
+	fleettest.Check(b, err)
 	// A whole life has one subject for each kind of event.
 	const subjectsPerLife = 9
 	lasting := int(info.State.NumSubjects) - subjectsPerLife*len(info.State.Subjects)
 	return func() int {
 		info, err := state.Info(fleettest.Context(b))
-		if err != nil {
-			b.Fatal(err)
-		}
+		fleettest.Check(b, err)
 		return int(info.State.NumSubjects) - lasting
 	}
 }

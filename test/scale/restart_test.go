@@ -33,9 +33,7 @@ func loadView(b *testing.B, bus *fleettest.Bus, servers int) {
 	for b.Loop() {
 		st := bus.NewEnv().Store
 		stop := fleettest.Go(b, st.Run)
-		if err := st.WaitReady(fleettest.Context(b)); err != nil {
-			b.Fatal(err)
-		}
+		fleettest.Check(b, st.WaitReady(fleettest.Context(b)))
 		b.StopTimer()
 		if loaded := len(st.GameServers.List("")); loaded != servers {
 			b.Fatalf("the view has %d servers", loaded)
@@ -46,7 +44,7 @@ func loadView(b *testing.B, bus *fleettest.Bus, servers int) {
 }
 
 func restart(b *testing.B, bus *fleettest.Bus, name string) {
-	harness.Binary(b, "fleetbus-"+name)
+	fleettest.Binary(b, "fleetbus-"+name)
 	var resident, cpu float64
 	for b.Loop() {
 		s := harness.StartService(b, name, bus.URL(), fmt.Sprint("FLEETBUS_ALLOCATOR_ADDRESS=127.0.0.1:", fleettest.FreePort(b)))
@@ -61,9 +59,7 @@ func restart(b *testing.B, bus *fleettest.Bus, name string) {
 
 func metric(b *testing.B, s *harness.Service, name string) float64 {
 	response, err := http.Get("http://" + s.Ops + "/metrics")
-	if err != nil {
-		b.Fatal(err)
-	}
+	fleettest.Check(b, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	match := regexp.MustCompile(`(?m)^` + name + ` (.*)$`).FindSubmatch(body)
@@ -71,8 +67,6 @@ func metric(b *testing.B, s *harness.Service, name string) float64 {
 		b.Fatalf("there is no metric %s (%v)", name, err)
 	}
 	value, err := strconv.ParseFloat(string(match[1]), 64)
-	if err != nil {
-		b.Fatal(err)
-	}
+	fleettest.Check(b, err)
 	return value
 }

@@ -75,7 +75,5 @@ func seed(b *testing.B, st *store.Store, prefix string, n int, deleted bool) {
 			return err
 		})
 	}
-	if err := writers.Wait(); err != nil {
-		b.Fatal(err)
-	}
+	fleettest.Check(b, writers.Wait())
 }

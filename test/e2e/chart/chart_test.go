@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +17,7 @@ import (
 	"k8s.io/client-go/util/jsonpath"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
 )
 
@@ -231,7 +231,7 @@ func TestProgramsKnowTheirSettings(t *testing.T) {
 		"Job/fleetbus-secrets":                 {"fleetbus-hook", "secrets"},
 		"Job/fleetbus-delete-agones-resources": {"fleetbus-hook", "cleanup"},
 	} {
-		help, err := cluster.Run("", "go", slices.Concat([]string{"run", cluster.Root("cmd/" + command[0])}, command[1:], []string{"--help"})...)
+		help, err := cluster.Run("", fleettest.Binary(t, command[0]), append(command[1:], "--help")...)
 		if err != nil {
 			t.Fatal(err)
 		}

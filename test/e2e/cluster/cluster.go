@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -27,6 +26,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
@@ -141,10 +141,7 @@ func (c *Cluster) Eventually(what string, check func() error) {
 }
 
 // Root returns a path under the repository's root.
-func Root(path string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "../../../..", path)
-}
+func Root(path string) string { return filepath.Join(fleettest.Root(), path) }
 
 // Registry and Tag locate the images under test.
 var (

@@ -15,8 +15,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
-	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 	"github.com/fleetbus/fleetbus/pkg/api/allocationpb"
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
@@ -144,19 +144,12 @@ func (c *Cluster) Bus() *events.Client {
 	return c.bus.client
 }
 
-// FromFleet is an allocation of one of a fleet's Ready servers.
-func FromFleet(fleet string) allocationv1.GameServerAllocationSpec {
-	var selector allocationv1.GameServerSelector
-	selector.MatchLabels = map[string]string{FleetLabel: fleet}
-	return allocationv1.GameServerAllocationSpec{Selectors: []allocationv1.GameServerSelector{selector}}
-}
-
 // Allocate takes one of a fleet's servers by a bus command, and returns the bus's record of it.
 func (c *Cluster) Allocate(fleet string) *agonesv1.GameServer {
 	c.T.Helper()
 	ctx, cancel := context.WithTimeout(c.T.Context(), Patience)
 	defer cancel()
-	spec := FromFleet(fleet)
+	spec := fleettest.FromFleet(fleet)
 	spec.IdempotencyKey = fmt.Sprint(time.Now().UnixNano())
 	var name string
 	c.Eventually("an allocation from "+fleet, func() error {

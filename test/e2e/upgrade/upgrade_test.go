@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/pkg/api/allocationpb"
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
@@ -96,7 +97,7 @@ func joinMatches(c *cluster.Cluster) *load {
 func startMatches(c *cluster.Cluster) *load {
 	bus, keyOf := c.Bus(), map[string]string{}
 	return &load{name: "start", pause: 5 * time.Second, request: func(ctx context.Context, key string) error {
-		spec := cluster.FromFleet("duel")
+		spec := fleettest.FromFleet("duel")
 		spec.IdempotencyKey = key
 		result, err := bus.Allocate(ctx, c.Namespace, spec)
 		if err != nil {

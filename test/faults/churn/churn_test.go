@@ -13,7 +13,6 @@ import (
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/store"
-	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
 	"github.com/fleetbus/fleetbus/test/faults/rig"
@@ -43,9 +42,7 @@ func TestChurnLeavesEverythingFlat(t *testing.T) {
 	conn, _ := r.Connect()
 	c := &churn{t: t, client: events.NewClient(conn)}
 	for _, obj := range []events.Object{rig.Fleet("steady", 4, "1"), rig.Buffer("steady", 4), rig.HostedFleet(t, "hosted", 2)} {
-		if err := c.client.Apply(fleettest.Context(t), obj); err != nil {
-			t.Fatal(err)
-		}
+		fleettest.Check(t, c.client.Apply(fleettest.Context(t), obj))
 	}
 
 	ctx, cancel := context.WithTimeout(t.Context(), *duration)
@@ -84,9 +81,9 @@ func (c *churn) every(ctx context.Context, period time.Duration, step func(conte
 }
 
 func (c *churn) allocate(ctx context.Context, fleet string) (*allocationv1.GameServerAllocationStatus, error) {
-	var selector allocationv1.GameServerSelector
-	selector.MatchLabels = map[string]string{agonesv1.FleetNameLabel: fleet}
-	gsa, err := c.client.Allocate(ctx, "", allocationv1.GameServerAllocationSpec{Selectors: []allocationv1.GameServerSelector{selector}, WaitSeconds: 45})
+	spec := fleettest.FromFleet(fleet)
+	spec.WaitSeconds = 45
+	gsa, err := c.client.Allocate(ctx, "", spec)
 	if err != nil {
 		return nil, fmt.Errorf("allocate from %s: %w", fleet, err)
 	}

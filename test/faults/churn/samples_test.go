@@ -21,6 +21,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/test/faults/rig"
 )
 
@@ -66,9 +67,7 @@ func record(ctx context.Context, t *testing.T, r *rig.Rig) recording {
 	csv := io.Discard
 	if *samples != "" {
 		file, err := os.Create(*samples)
-		if err != nil {
-			t.Fatal(err)
-		}
+		fleettest.Check(t, err)
 		defer file.Close()
 		csv = file
 	}

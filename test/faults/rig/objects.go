@@ -11,7 +11,6 @@ import (
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
-	"github.com/fleetbus/fleetbus/test/harness"
 )
 
 const (
@@ -38,7 +37,7 @@ func Fleet(name string, replicas int32, build string) *agonesv1.Fleet {
 // HostedFleet has the host run the demo game.
 func HostedFleet(t testing.TB, name string, replicas int32) *agonesv1.Fleet {
 	return fleet(name, replicas, "1", func(fleet *agonesv1.Fleet) {
-		fleet.Spec.Template.Spec.Template.Spec.Containers[0].Command = []string{harness.Binary(t, "fleetbus"), "demo-game"}
+		fleet.Spec.Template.Spec.Template.Spec.Containers[0].Command = []string{fleettest.Binary(t, "fleetbus"), "demo-game"}
 	})
 }
 

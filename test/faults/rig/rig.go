@@ -23,7 +23,6 @@ import (
 	"github.com/fleetbus/fleetbus/internal/bus"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/internal/fleettest"
-	"github.com/fleetbus/fleetbus/test/harness"
 )
 
 // Options describe an installation.
@@ -35,7 +34,7 @@ type Options struct {
 	// SmallDisks gives each NATS server a disk that can be filled.
 	SmallDisks bool
 	// Rewrite changes what the services send to NATS.
-	Rewrite *Rewrite
+	Rewrite *fleettest.Rewrite
 }
 
 // Rig is a running installation.
@@ -57,13 +56,13 @@ type Program struct {
 	// Ops is the host:port of probes and metrics, and Address that of an allocator's API.
 	Ops, Address string
 	// Links lead to NATS or, for a NATS server, to and from its peers.
-	Links Links
+	Links fleettest.Proxies
 
 	rig       *Rig
 	env, args []string
 
 	mu   sync.Mutex
-	runs []*harness.Process
+	runs []*fleettest.Process
 }
 
 // Server is a NATS server.
@@ -83,14 +82,14 @@ func (quiet) Logf(string, ...any) {}
 
 // Start starts the program, or starts it again.
 func (p *Program) Start() {
-	process := harness.Start(quiet{p.rig.t}, "fleetbus-"+p.Kind, p.env, p.args...)
+	process := fleettest.Start(quiet{p.rig.t}, "fleetbus-"+p.Kind, p.env, p.args...)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.runs = append(p.runs, process)
 }
 
 // Process is the latest run.
-func (p *Program) Process() *harness.Process {
+func (p *Program) Process() *fleettest.Process {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.runs[len(p.runs)-1]
@@ -153,13 +152,13 @@ func (r *Rig) startNATS() {
 		urls = append(urls, "nats://"+p.Address)
 	}
 	// Servers tell each other of their peers, and would go round the links if that led anywhere.
-	nowhere := newLink(r.t, "", nil)
-	nowhere.Set(Cut)
+	nowhere := fleettest.NewProxy(r.t, "", nil)
+	nowhere.Set(fleettest.Cut)
 	for _, s := range r.NATS {
 		var routes []string
 		for _, peer := range r.NATS {
 			if peer != s {
-				link := newLink(r.t, peer.routes, nil)
+				link := fleettest.NewProxy(r.t, peer.routes, nil)
 				s.Links, peer.Links, routes = append(s.Links, link), append(peer.Links, link), append(routes, "nats://"+link.Address)
 			}
 		}
@@ -168,9 +167,7 @@ func (r *Rig) startNATS() {
 		}
 		list, _ := json.Marshal(routes)
 		file := filepath.Join(r.t.TempDir(), "nats.conf")
-		if err := os.WriteFile(file, fmt.Appendf(nil, natsConfig, s.Name, s.Address, s.Ops, s.Dir, s.routes, nowhere.Address, list), 0o600); err != nil {
-			r.t.Fatal(err)
-		}
+		fleettest.Check(r.t, os.WriteFile(file, fmt.Appendf(nil, natsConfig, s.Name, s.Address, s.Ops, s.Dir, s.routes, nowhere.Address, list), 0o600))
 		s.args = []string{"--config", file}
 		s.Start()
 	}
@@ -194,17 +191,17 @@ func (r *Rig) startService(kind string, i int) {
 	r.Services = append(r.Services, p)
 }
 
-func (r *Rig) linksToNATS(rewrite *Rewrite) (links Links, url string) {
+func (r *Rig) linksToNATS(rewrite *fleettest.Rewrite) (links fleettest.Proxies, url string) {
 	var urls []string
 	for _, s := range r.NATS {
-		link := newLink(r.t, s.Address, rewrite)
+		link := fleettest.NewProxy(r.t, s.Address, rewrite)
 		links, urls = append(links, link), append(urls, "nats://"+link.Address)
 	}
 	return links, strings.Join(urls, ",")
 }
 
 // Connect returns a client's connection, and its links.
-func (r *Rig) Connect() (*nats.Conn, Links) {
+func (r *Rig) Connect() (*nats.Conn, fleettest.Proxies) {
 	links, url := r.linksToNATS(nil)
 	return r.connect(url), links
 }
@@ -214,9 +211,7 @@ func (s *Server) Connect() *nats.Conn { return s.rig.connect("nats://" + s.Addre
 
 func (r *Rig) connect(url string) *nats.Conn {
 	conn, err := bus.Connect(bus.Config{URL: url}, "test", nats.RetryOnFailedConnect(true), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	fleettest.Check(r.t, err)
 	r.t.Cleanup(conn.Close)
 	return conn
 }

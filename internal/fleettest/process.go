@@ -1,53 +1,18 @@
-// Package harness runs fleetbus's real programs for black-box tests.
-package harness
+package fleettest
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/fleetbus/fleetbus/internal/fleettest"
 )
 
-// Root is the repository's folder.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
-
-var builds sync.Map
-
-// Binary builds a program of cmd/ and returns its path. Builds are kept in bin/test, so an unchanged one is not linked
-// again. With FLEETBUS_TEST_BIN set, programs are taken from that folder as they are.
-func Binary(t testing.TB, name string) string {
-	t.Helper()
-	if dir := os.Getenv("FLEETBUS_TEST_BIN"); dir != "" {
-		return filepath.Join(dir, name)
-	}
-	path := filepath.Join(Root(), "bin", "test", name)
-	build, _ := builds.LoadOrStore(name, sync.OnceValue(func() error {
-		cmd := exec.Command("go", "build", "-o", path, "./cmd/"+name)
-		cmd.Dir = Root()
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("build %s: %w\n%s", name, err, out)
-		}
-		return nil
-	}))
-	if err := build.(func() error)(); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-// Process is a running program. It is stopped when the test ends, and its output is shown if the test failed.
+// Process is a running program. It is stopped when the test ends. A data race in it fails the test, and a test that
+// has failed logs the end of its output.
 type Process struct {
 	t    testing.TB
 	cmd  *exec.Cmd
@@ -63,16 +28,18 @@ func Start(t testing.TB, name string, env []string, args ...string) *Process {
 	p := &Process{t: t, cmd: exec.Command(Binary(t, name), args...), done: make(chan struct{})}
 	p.cmd.Env = append(os.Environ(), env...)
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = p, p, time.Second
-	if err := p.cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
+	Check(t, p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait()
 		close(p.done)
 	}()
 	t.Cleanup(func() {
 		p.Stop()
-		if output := p.Output(); t.Failed() {
+		output := p.Output()
+		if _, report, raced := strings.Cut(output, "WARNING: DATA RACE"); raced {
+			t.Errorf("%s has a data race:%.8000s", name, report)
+		}
+		if t.Failed() {
 			t.Logf("%s printed:\n%s", name, output[max(len(output)-8000, 0):])
 		}
 	})
@@ -108,7 +75,7 @@ func (p *Process) Exited() bool {
 // AwaitOutput waits until the program has printed text.
 func (p *Process) AwaitOutput(text string) {
 	p.t.Helper()
-	fleettest.Eventually(p.t, "the output "+text, func() bool { return p.Exited() || strings.Contains(p.Output(), text) })
+	Eventually(p.t, "the output "+text, func() bool { return p.Exited() || strings.Contains(p.Output(), text) })
 	if !strings.Contains(p.Output(), text) {
 		p.t.Fatalf("the program ended without printing %q", text)
 	}
@@ -122,7 +89,7 @@ func (p *Process) Wait() int {
 	p.t.Helper()
 	select {
 	case <-p.done:
-	case <-time.After(fleettest.Patience):
+	case <-time.After(Patience):
 		p.t.Errorf("%s did not end", p.cmd.Path)
 		p.Kill()
 	}
