@@ -50,7 +50,7 @@ func (d *document) validate(variant, pointer string, text []byte) error {
 	url := "urn:fleetbus:" + variant + "#" + pointer
 	if d.schemas[url] == nil {
 		schema, err := d.compiler.Compile(url)
-		check(d.t, err)
+		fleettest.Check(d.t, err)
 		d.schemas[url] = schema
 	}
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
@@ -112,7 +112,7 @@ func (tr *traffic) send(want, subject, body string) {
 		tr.t.Errorf("the command %s: %v", subject, err)
 	}
 	reply, err := tr.conn.Request(subject, []byte(body), fleettest.Patience)
-	check(tr.t, err)
+	fleettest.Check(tr.t, err)
 	if err := tr.validate("closed", "/channels/"+id+".reply/messages/"+want+"/payload", reply.Data); err != nil {
 		tr.t.Fatalf("the reply to %s: %v\n%s", subject, err, reply.Data)
 	}

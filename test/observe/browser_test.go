@@ -58,13 +58,13 @@ func (p *page) do(steps ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, fleettest.Patience)
 	defer cancel()
-	check(p.t, chromedp.Do(ctx, steps...))
+	fleettest.Check(p.t, chromedp.Do(ctx, steps...))
 }
 
 func (p *page) eval(script string) string {
 	p.t.Helper()
 	result, err := chromedp.Run(p.ctx, chromedp.Evaluate[string]("String("+script+")"))
-	check(p.t, err)
+	fleettest.Check(p.t, err)
 	return result
 }
 
@@ -90,8 +90,8 @@ func (p *page) click(selector string) {
 func (p *page) photograph(name string) {
 	if dir := os.Getenv("FLEETBUS_SCREENSHOTS"); dir != "" {
 		image, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
-		check(p.t, err)
-		check(p.t, os.WriteFile(filepath.Join(dir, name+".png"), image, 0o644))
+		fleettest.Check(p.t, err)
+		fleettest.Check(p.t, os.WriteFile(filepath.Join(dir, name+".png"), image, 0o644))
 	}
 }
 

@@ -189,19 +189,12 @@ func TestOneTraceRunsFromTheMatchmakerToTheReplacement(t *testing.T) {
 	policy, calledWith := webhook(t)
 	in.Apply(gameFleet(t, "arena", 1) + "---" + autoscaler("arena", policy))
 	in.AwaitServers("arena", agonesv1.GameServerStateReady, 1)
+	// Otherwise the autoscaler's first pass, which the apply caused, might be the one to see the allocation.
+	fleettest.Eventually(t, "the autoscaler has asked the webhook", func() bool { return len(calledWith()) > 0 })
 
-	// A pass that is already under way for another cause can do this allocation's work, and so take it out of the trace.
-	var trace string
-	for attempt := 1; ; attempt++ {
-		var ready events.Event
-		trace, ready = allocateTraced(t, in)
-		lacking := stepsLacking(t, in, spans, trace, ready)
-		if len(lacking) == 0 {
-			break
-		}
-		if t.Logf("the trace lacks, in this order, %q", lacking); attempt == 8 {
-			t.FailNow()
-		}
+	trace, ready := allocateTraced(t, in)
+	if lacking := stepsLacking(t, in, spans, trace, ready); len(lacking) > 0 {
+		t.Fatalf("the trace lacks, in this order, %q", lacking)
 	}
 
 	fleettest.Eventually(t, "the webhook is called within the trace", func() bool {

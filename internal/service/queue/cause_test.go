@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestAPassContinuesItsWeightiestCause(t *testing.T) {
+func TestANudgeNeverReplacesTheTraceOfAWaitingPass(t *testing.T) {
 	q, key := New("test", 0, slog.Default()), Key{Name: "arena"}
 	defer q.work.ShutDown()
 	for i, step := range []struct {

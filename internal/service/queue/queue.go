@@ -22,7 +22,8 @@ const (
 	firstRetry  = 5 * time.Millisecond
 	lastRetry   = 5 * time.Second
 	passTimeout = 30 * time.Second
-	// restFactor times a pass's duration is added to the pace, so one large busy fleet cannot take a whole core.
+	// After a pass, its key rests for the pace plus restFactor times the pass's duration, so that one large busy fleet
+	// cannot take a whole core.
 	restFactor = 4
 	maxRest    = time.Second
 )
@@ -58,7 +59,7 @@ func New(name string, pace time.Duration, log *slog.Logger) *Queue {
 // Add asks for a pass, which continues the trace of the latest cause that has one. It never blocks.
 func (q *Queue) Add(key Key, traceParent string) { q.add(key, traceParent, true) }
 
-// Nudge is Add for a lesser cause, such as a count that has changed. It leaves a waiting pass the trace that it has.
+// Nudge is Add for a minor cause, such as a count that has changed. A waiting pass keeps the trace that it already has.
 func (q *Queue) Nudge(key Key, traceParent string) { q.add(key, traceParent, false) }
 
 func (q *Queue) add(key Key, traceParent string, replace bool) {
@@ -103,14 +104,10 @@ func (q *Queue) pass(ctx context.Context, key Key, reconcile Reconcile) {
 	}
 	q.mu.Unlock()
 
-	passCtx, cancel := context.WithTimeout(wire.WithTraceParent(ctx, cause), passTimeout)
+	passCtx, cancel := context.WithTimeout(ctx, passTimeout)
 	defer cancel()
-	// A timer's pass starts no trace: most find nothing to do.
-	if cause != "" {
-		var span trace.Span
-		passCtx, span = otel.Tracer("fleetbus/queue").Start(passCtx, q.name, trace.WithAttributes(attribute.Stringer("fleetbus.object", key)))
-		defer span.End()
-	}
+	passCtx, end := q.Trace(passCtx, key, cause)
+	defer end()
 	again, err := reconcile(passCtx, key)
 	switch {
 	case ctx.Err() != nil:
@@ -129,7 +126,21 @@ func (q *Queue) pass(ctx context.Context, key Key, reconcile Reconcile) {
 	}
 }
 
-// rest holds a key back after a pass, and then runs what came in meanwhile.
+type causeKey struct{}
+
+// Trace starts a pass's span in the trace of its cause, a traceparent. A reconciler calls it when it has read a change
+// that came after its pass began, so that the work goes into the trace of that change. A pass without a cause, such
+// as a timer's, gets no span: most find nothing to do.
+func (q *Queue) Trace(ctx context.Context, key Key, cause string) (_ context.Context, end func()) {
+	if cause == "" || cause == ctx.Value(causeKey{}) {
+		return ctx, func() {}
+	}
+	ctx = wire.WithTraceParent(context.WithValue(ctx, causeKey{}, cause), cause)
+	ctx, span := otel.Tracer("fleetbus/queue").Start(ctx, q.name, trace.WithAttributes(attribute.Stringer("fleetbus.object", key)))
+	return ctx, func() { span.End() }
+}
+
+// rest keeps a key from running for a while after a pass, and then queues it if it was added meanwhile.
 func (q *Queue) rest(key Key, started time.Time) {
 	time.AfterFunc(q.pace+min(restFactor*time.Since(started), maxRest), func() {
 		q.mu.Lock()

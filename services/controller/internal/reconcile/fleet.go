@@ -37,6 +37,8 @@ func (r *reconciler) reconcileFleet(ctx context.Context, key store.Key) (time.Du
 	if err != nil {
 		return 0, ignoreGone(err)
 	}
+	ctx, end := r.fleets.Trace(ctx, key, causeOf(record))
+	defer end()
 	if record.Object.DeletionTimestamp != nil {
 		return 0, r.deleteFleet(ctx, record)
 	}

@@ -122,6 +122,14 @@ func onlyStatus[T store.Object](change store.Change[T]) bool {
 	return change.Old != nil && change.New.Revision == change.Old.Revision+1 && change.New.Event == events.Status
 }
 
+// causeOf returns the trace of a record's last change, unless that was only this package's write of its status.
+func causeOf[T store.Object](record *store.Record[T]) string {
+	if record.Event == events.Status {
+		return ""
+	}
+	return record.Trace
+}
+
 func controlledBy(owner store.Object, kind string) []metav1.OwnerReference {
 	return []metav1.OwnerReference{*metav1.NewControllerRef(owner, agonesv1.GroupVersion.WithKind(kind))}
 }

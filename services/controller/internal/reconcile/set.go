@@ -21,6 +21,8 @@ func (r *reconciler) reconcileSet(ctx context.Context, key store.Key) (time.Dura
 	if err != nil {
 		return 0, ignoreGone(err)
 	}
+	ctx, end := r.sets.Trace(ctx, key, causeOf(record))
+	defer end()
 	servers := r.index.serversOf(record.Object.UID)
 	if record.Object.DeletionTimestamp != nil {
 		return 0, r.deleteSet(ctx, record, servers)
