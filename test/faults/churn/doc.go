@@ -1,2 +1,2 @@
-// Package churn checks that nothing grows while servers and fleets come and go. It needs the build tag faults.
+// Package churn checks that nothing grows while servers and fleets come and go. The soak needs the build tag faults.
 package churn

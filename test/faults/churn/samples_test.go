@@ -27,32 +27,6 @@ import (
 
 const mib = 1 << 20
 
-// measure is something that must not grow. From the first third of the time after warm-up to the last, its median may
-// rise by a tenth and its slack, which covers the steps in which it moves.
-type measure struct {
-	name  string
-	slack float64
-}
-
-var (
-	// An idle service's goal moves back and forth by 1.5 MiB, from one collection to the next.
-	heap          = measure{"heap goal MiB", 2}
-	resident      = measure{"resident MiB", 4}
-	goroutines    = measure{"goroutines", 8}
-	files         = measure{"open files", 8}
-	series        = measure{"metric series", 30}
-	natsMemory    = measure{"resident MiB", 24}
-	subscriptions = measure{"subscriptions", 8}
-	disk          = measure{"disk MiB", 8}
-	consumers     = measure{"consumers", 1}
-	// A count of messages that expire follows the rate that the machine manages. The age of the oldest does not.
-	unpurged  = measure{"oldest tombstone s", 5}
-	receipts  = measure{"oldest receipt s", 5}
-	oldEvents = measure{"oldest event s", 5}
-	objects   = measure{"objects not deleted", 20}
-	templates = measure{"templates", 15}
-)
-
 type seriesID struct {
 	of string
 	measure
@@ -110,6 +84,10 @@ func sampleService(p *rig.Program, note noter) error {
 				return err
 			}
 		}
+	}
+	// A metric that was renamed would read as zero, and so as level.
+	if values["go_memstats_next_gc_bytes"]*values["process_resident_memory_bytes"]*values["go_goroutines"]*values["process_open_fds"] == 0 {
+		return fmt.Errorf("%s lacks a metric of its process", p.Name)
 	}
 	// The collector's goal follows the live heap, and not the garbage of the moment.
 	note(p.Name, heap, values["go_memstats_next_gc_bytes"]/mib)
@@ -191,20 +169,18 @@ func sampleState(ctx context.Context, state jetstream.Stream, note noter) error 
 	return nil
 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
 func (all recording) check(t *testing.T) {
-	t.Logf("%-42s %10s %10s %10s", "medians after warm-up, by third", "first", "middle", "last")
+	t.Logf("%-42s %10s %10s %10s", "levels after warm-up, by third", "first", "middle", "last")
 	for _, id := range slices.SortedFunc(maps.Keys(all), func(a, b seriesID) int { return strings.Compare(a.String(), b.String()) }) {
-		values := all[id]
-		third := len(values) / 3
-		first, middle, last := median(values[:third]), median(values[third:2*third]), median(values[2*third:])
+		first, middle, last := id.thirds(all[id])
 		t.Logf("%-42s %10.1f %10.1f %10.1f", id, first, middle, last)
-		if last > first*1.1+id.slack {
+		if id.grew(all[id]) {
 			t.Errorf("%s grew from %.1f to %.1f", id, first, last)
 		}
-		if id.measure == unpurged && slices.Max(values) > 2*purgeGrace.Seconds() {
-			t.Errorf("purging fell behind: a tombstone was %.0f s old, with a grace of %s", slices.Max(values), purgeGrace)
-		}
+	}
+	if ages := all[seriesID{wire.StateStream, unpurged}]; len(ages) == 0 {
+		t.Error("no tombstone was ever seen")
+	} else if oldest := slices.Max(ages); oldest > 2*purgeGrace.Seconds() {
+		t.Errorf("purging fell behind: a tombstone was %.0f s old, with a grace of %s", oldest, purgeGrace)
 	}
 }
