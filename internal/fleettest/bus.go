@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -91,6 +92,14 @@ func (b *Bus) Wipe() {
 	for i := range b.servers {
 		b.Start(i)
 	}
+}
+
+// Load restarts a one-server bus with a copy of a NATS data directory.
+func (b *Bus) Load(data fs.FS) {
+	b.t.Helper()
+	b.Stop(0)
+	Check(b.t, errors.Join(os.RemoveAll(b.Dir(0)), os.CopyFS(b.Dir(0), data)))
+	b.Start(0)
 }
 
 // Snapshot restarts every server, and copies its data meanwhile. The returned function puts the copies back, while

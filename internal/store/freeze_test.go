@@ -108,8 +108,8 @@ spec: {priority: 1, weight: 100, connectionInfo: {clusterName: west, allocationE
 	}
 }
 
-// outlast replaces the message that expires on a subject with one that does not.
-func outlast(t *testing.T, b *fleettest.Bus, filter string) {
+// keepForever replaces the message that expires on a subject with one that does not.
+func keepForever(t *testing.T, b *fleettest.Bus, filter string) {
 	ctx, state := fleettest.Context(t), stream(t, b, wire.StateStream)
 	old := must(state.GetLastMsgForSubject(ctx, filter))
 	fields := *parse[map[string]json.RawMessage](string(old.Data))
@@ -133,8 +133,8 @@ func freeze(t *testing.T, archive string) {
 	st := b.NewEnv(func(o *store.Options) { o.HistoryMaxAge = 0 }).Store
 	stop := fleettest.Go(t, st.Run)
 	fillForFreezing(t, st)
-	outlast(t, b, wire.ReceiptPrefix+">")
-	outlast(t, b, wire.NotePrefix+">")
+	keepForever(t, b, wire.ReceiptPrefix+">")
+	keepForever(t, b, wire.NotePrefix+">")
 	fleettest.Eventually(t, "history has the last event", func() bool {
 		_, err := stream(t, b, wire.HistoryStream).GetLastMsgForSubject(fleettest.Context(t), wire.EventPrefix+"*.*.*.*.deleted")
 		return err == nil

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -72,14 +71,15 @@ func contentsOf(t *testing.T, b *fleettest.Bus, st *store.Store) contents {
 }
 
 // Every version must open every archive whole, and go on writing to it. A failure here calls for a migration, and
-// never for a new archive in the old one's place.
+// never for a new archive in the old one's place. An archive is named for its format and the commit that wrote it;
+// test/release/testdata/freeze adds that of a release.
 func TestFrozenDataDirectoriesOpenWhole(t *testing.T) {
 	t.Parallel()
 	if *freezeAs != "" {
 		freeze(t, "testdata/frozen-"+*freezeAs+".zip")
 	}
-	if _, err := os.Stat(fmt.Sprintf("testdata/frozen-%d.zip", store.Format)); err != nil {
-		t.Errorf("add an archive of this format: go test ./internal/store -run Frozen -freeze %d", store.Format)
+	if len(must(filepath.Glob(fmt.Sprintf("testdata/frozen-%d-*.zip", store.Format)))) == 0 {
+		t.Errorf("add an archive of this format: go test ./internal/store -run Frozen -freeze %d-COMMIT", store.Format)
 	}
 	for _, archive := range must(filepath.Glob("testdata/frozen-*.zip")) {
 		t.Run(filepath.Base(archive), func(t *testing.T) { thaw(t, archive) })
@@ -90,11 +90,7 @@ func thaw(t *testing.T, archive string) {
 	packed := must(zip.OpenReader(archive))
 	defer packed.Close()
 	ctx, b := fleettest.Context(t), fleettest.NewBus(t)
-	b.Stop(0)
-	if err := errors.Join(os.RemoveAll(b.Dir(0)), os.CopyFS(b.Dir(0), packed)); err != nil {
-		t.Fatal(err)
-	}
-	b.Start(0)
+	b.Load(packed)
 	checkNothingExpires(t, b)
 	st := b.Env().Store
 
