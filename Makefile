@@ -1,5 +1,14 @@
 # `make` lists the targets. Tools are pinned in tools/ and built into bin/ when first needed.
 export PATH := $(CURDIR)/bin:$(PATH)
+# Each set of build flags compiles every dependency anew, so there are only two: that of the images, and RACE.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+# Compiling is most of a first test run, so RACE makes it cheap: the compiler collects garbage less often, writes no
+# debugging data, and does not optimise the large Kubernetes packages. The Wasm compiler, which would be many times
+# slower under the race detector, is left out of it.
+RACE := -race -toolexec='env GOGC=400' -ldflags=-s -gcflags=all=-dwarf=false \
+	$(foreach path,k8s.io/api k8s.io/client-go k8s.io/apiserver sigs.k8s.io/controller-runtime,'-gcflags=$(path)/...=-dwarf=false -N -l') \
+	'-gcflags=github.com/tetratelabs/wazero/...=-dwarf=false -race=false'
 PACKAGES := ./... ./examples/... ./test/...
 TAGS := integration,e2e,testcluster,node,browser,faults,compose,promtool
 GENERATORS := bin/controller-gen bin/buf
@@ -12,9 +21,13 @@ help: ## List the targets
 build: ## Build every program into bin/
 	go build -o bin/ ./cmd/...
 
+# With -count 1, since Go's cache of results does not know which programs a test has run.
+test: export CGO_ENABLED := 1
+test: export GORACE := atexit_sleep_ms=0
 test: ## Run the tests that need only Go, with the race detector
-	go test -race -vet=off -p 3 -timeout 20m $(PACKAGES)
-	GOWORK=off go -C tools/images test ./...
+	go build $(RACE) -o bin/race/ ./cmd/... ./examples/...
+	FLEETBUS_TEST_BIN=$(CURDIR)/bin/race go test $(RACE) -vet=off -count 1 -p 4 -timeout 20m $(PACKAGES)
+	GOWORK=off go -C tools/images test $(RACE) -vet=off ./...
 
 envtest: ## Fetch the Kubernetes API server, etcd and kubectl for test-integration (needs micromamba)
 	scripts/envtest true
@@ -47,9 +60,8 @@ e2e-upgrade: ## Upgrade from an earlier commit (FROM=ref) under load, on a real 
 soak: ## Run the long fault and churn tests
 	scripts/soak
 
-lint: bin/golangci-lint ## Run golangci-lint and go vet on all code, tests too
+lint: bin/golangci-lint ## Run golangci-lint, which includes go vet, on all code and tests
 	golangci-lint run --build-tags $(TAGS) $(PACKAGES)
-	go vet -tags $(TAGS) $(PACKAGES)
 
 generate: $(GENERATORS) ## Write all generated files again
 	@set -e; for script in scripts/generate/*.sh; do echo "$$script"; "$$script"; done

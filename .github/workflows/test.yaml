@@ -12,7 +12,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        targets: [test, lint verify compat, test-node test-browser test-faults]
+        targets: [test, lint verify compat, test-node test-browser test-alerts test-faults]
     steps:
       - uses: actions/checkout@v5
         with: {fetch-depth: 0, persist-credentials: false}
@@ -20,6 +20,8 @@ jobs:
         with: {go-version-file: tools/buf/go.mod, cache-dependency-path: "**/go.sum"} # the newest Go that any module needs
       - uses: azure/setup-helm@v4
         with: {version: v3.19.0}
+      - if: contains(matrix.targets, 'test-alerts')
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends prometheus
       - run: make ${{ matrix.targets }}
 
   platforms:
