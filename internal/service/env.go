@@ -72,7 +72,7 @@ func (e *Env) Run(ctx context.Context, run func(context.Context) error) error {
 	return err
 }
 
-// Starting marks the program as not ready until the returned function is called. A service calls it first of all.
+// Starting marks the program as not ready until the returned function is called. A service calls it before anything else.
 func (e *Env) Starting(what string) (ready func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()

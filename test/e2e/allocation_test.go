@@ -21,7 +21,7 @@ import (
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
 )
 
-// allocated is the part of an allocation's result that every way in spells alike.
+// allocated is the part of an allocation's result that is the same in every API.
 type allocated struct {
 	GameServerName, Address string
 	Ports                   []struct{ Port int32 }

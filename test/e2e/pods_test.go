@@ -14,7 +14,7 @@ import (
 	"github.com/fleetbus/fleetbus/test/e2e/cluster"
 )
 
-// Among these is F12: a game that exits at once, with or without calling Shutdown, ends as a shutdown and not a failure.
+// A game that exits at once, with or without calling Shutdown, ends as a shutdown and not a failure.
 func TestEveryEndingIsReplaced(t *testing.T) {
 	t.Parallel()
 	c := cluster.New(t)

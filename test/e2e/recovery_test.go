@@ -62,7 +62,7 @@ func healthy(pod *corev1.Pod) error {
 }
 
 // The bus is down for longer than a game may go without a health call, and its volumes are copied meanwhile. Later the
-// copy is put back twice: under running services, and with all of them restarted, so that none remembers better.
+// copy is put back twice: under running services, and with all of them restarted, so that none remembers the newer state.
 func TestABusOutageAndAnOlderCopyEndNoMatch(t *testing.T) {
 	c := cluster.New(t)
 	t.Cleanup(c.AwaitSystem)

@@ -83,7 +83,7 @@ func TestAServersLifeTakesFewWrites(t *testing.T) {
 		reasons = append(reasons, event.Reason)
 	}
 	t.Logf("API server writes: %d to the GameServer %v, 2 to its Pod, %d Events %v", len(states), states, len(reasons), reasons)
-	// Seven are certain or likely. A slow start adds RequestReady, or the report of a stall and its end.
+	// A usual life takes seven writes. A slow start adds RequestReady, or the report of a stall and its end.
 	if len(states) > 10 || !slices.Contains(states, "Shutdown") {
 		t.Errorf("the resource went through %v", states)
 	}

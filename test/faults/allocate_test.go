@@ -75,7 +75,7 @@ func (w *world) send(dice *rand.Rand, c history.Call, request *allocationpb.Allo
 			c = w.attempt(c, replica(n), request)
 			inDoubt = inDoubt || c.Outcome == history.Unknown
 		}
-		// A refusal speaks for its own attempt, and not for an earlier one that is still on its way.
+		// A refusal covers only this attempt. An earlier one may still arrive and succeed.
 		if inDoubt && c.Outcome == history.Refused {
 			c.Outcome = history.Unknown
 		}
@@ -83,7 +83,7 @@ func (w *world) send(dice *rand.Rand, c history.Call, request *allocationpb.Allo
 	w.record(c)
 	if how == keyed && c.Outcome == history.Done {
 		repeat := w.attempt(history.Call{Kind: c.Kind, ID: c.ID, Repeat: true, Start: w.now()}, replica(1), request)
-		// An allocator that cannot answer has not forgotten the key.
+		// A repeat that got no answer does not prove that the key was lost.
 		if repeat.Outcome == history.Done || strings.Contains(repeat.Note, codes.ResourceExhausted.String()) {
 			w.record(repeat)
 		}

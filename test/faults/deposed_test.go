@@ -15,7 +15,7 @@ import (
 	"github.com/fleetbus/fleetbus/test/faults/rig"
 )
 
-// A leader that is cut off goes on answering for ten seconds or more, while the others elect a new one in less.
+// A stream leader that is cut off goes on answering for ten seconds or more, while the others elect a new one sooner.
 func TestADeposedLeaderServesNoStaleRead(t *testing.T) {
 	r := rig.Start(t, rig.Options{})
 	defer r.Stop()

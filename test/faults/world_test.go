@@ -107,7 +107,7 @@ func (w *world) await(what string, holds func() bool) {
 	w.settle(what, func() string { return map[bool]string{false: "it does not hold"}[holds()] })
 }
 
-// settle waits until there is no complaint.
+// settle waits until a check has nothing to report.
 func (w *world) settle(what string, complaint func() string) {
 	for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
 		text := complaint()

@@ -18,7 +18,7 @@ import (
 // FleetLabel names a server's Fleet.
 const FleetLabel = "agones.dev/fleet"
 
-// GameSpec runs the demo game on one dynamic UDP port. Its health settings bear a starved node.
+// GameSpec runs the demo game on one dynamic UDP port. Its health settings tolerate an overloaded node.
 func GameSpec() agonesv1.GameServerSpec {
 	return agonesv1.GameServerSpec{
 		Ports:  []agonesv1.GameServerPort{{Name: "game", ContainerPort: 7654}},

@@ -75,7 +75,7 @@ type Server struct {
 	routes string
 }
 
-// quiet leaves the programs' output to SaveLogs.
+// quiet keeps the programs' output out of the test's log, since Stop saves it to files.
 type quiet struct{ testing.TB }
 
 func (quiet) Logf(string, ...any) {}
@@ -151,7 +151,7 @@ func (r *Rig) startNATS() {
 		r.NATS = append(r.NATS, &Server{Program: p, Dir: r.t.TempDir(), routes: r.address()})
 		urls = append(urls, "nats://"+p.Address)
 	}
-	// Servers tell each other of their peers, and would go round the links if that led anywhere.
+	// Servers advertise a dead address to each other, or they would connect directly and bypass the proxies.
 	nowhere := fleettest.NewProxy(r.t, "", nil)
 	nowhere.Set(fleettest.Cut)
 	for _, s := range r.NATS {
