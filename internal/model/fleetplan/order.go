@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/fleetbus/fleetbus/internal/model/counters"
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
@@ -47,8 +48,8 @@ func trueFirst(a, b bool) int {
 
 func byPriorities(a, b *agonesv1.GameServer, priorities []agonesv1.Priority) int {
 	for _, priority := range priorities {
-		freeA, hasA := free(a, priority)
-		freeB, hasB := free(b, priority)
+		freeA, hasA := counters.Free(a, priority)
+		freeB, hasB := counters.Free(b, priority)
 		if priority.Order == agonesv1.GameServerPriorityDescending {
 			freeA, freeB = freeB, freeA
 		}
@@ -57,13 +58,4 @@ func byPriorities(a, b *agonesv1.GameServer, priorities []agonesv1.Priority) int
 		}
 	}
 	return 0
-}
-
-func free(gs *agonesv1.GameServer, priority agonesv1.Priority) (int64, bool) {
-	if priority.Type == agonesv1.GameServerPriorityList {
-		list, ok := gs.Status.Lists[priority.Key]
-		return list.Capacity - int64(len(list.Values)), ok
-	}
-	counter, ok := gs.Status.Counters[priority.Key]
-	return counter.Capacity - counter.Count, ok
 }

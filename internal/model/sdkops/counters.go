@@ -4,6 +4,9 @@ import (
 	"math/big"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
+	"github.com/fleetbus/fleetbus/internal/model/counters"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
@@ -30,34 +33,19 @@ func updateCounter(gs *agonesv1.GameServer, op Op) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	counter := old
-	if op.Capacity != nil {
-		if *op.Capacity < 0 {
-			return false, Refuse("out of range. Capacity must be greater than or equal to 0. Found Capacity: %d", *op.Capacity)
-		}
-		counter.Capacity, counter.Count = *op.Capacity, min(counter.Count, *op.Capacity)
-	}
-	if op.Count != nil {
-		if counter.Count, err = sumWithin(*op.Count, 0, counter.Capacity); err != nil {
-			return false, err
-		}
-	}
-	if op.Diff != 0 {
-		if counter.Count, err = sumWithin(counter.Count, op.Diff, counter.Capacity); err != nil {
-			return false, err
-		}
+	counter, refusal := counters.Update(old, op.Capacity, op.Count, op.Diff)
+	const outOfRange = "out of range. Count must be within range [0,Capacity]. Found Count: %d, Capacity: %d"
+	switch refusal {
+	case counters.BadCapacity:
+		return false, Refuse("out of range. Capacity must be greater than or equal to 0. Found Capacity: %d", *op.Capacity)
+	case counters.BadCount:
+		return false, Refuse(outOfRange, *op.Count, counter.Capacity)
+	case counters.BadDiff:
+		// The sum may not fit in an int64.
+		return false, Refuse(outOfRange, new(big.Int).Add(big.NewInt(counter.Count), big.NewInt(op.Diff)), counter.Capacity)
 	}
 	gs.Status.Counters[op.Key] = counter
 	return counter != old, nil
-}
-
-// sumWithin adds exactly, so that an overflow is refused with the true figure.
-func sumWithin(count, diff, capacity int64) (int64, error) {
-	sum := new(big.Int).Add(big.NewInt(count), big.NewInt(diff))
-	if sum.Sign() < 0 || !sum.IsInt64() || sum.Int64() > capacity {
-		return 0, Refuse("out of range. Count must be within range [0,Capacity]. Found Count: %s, Capacity: %d", sum, capacity)
-	}
-	return sum.Int64(), nil
 }
 
 func changeList(gs *agonesv1.GameServer, op Op) (bool, error) {
@@ -65,55 +53,24 @@ func changeList(gs *agonesv1.GameServer, op Op) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	list := agonesv1.ListStatus{Capacity: old.Capacity, Values: append([]string{}, old.Values...)}
-	at := slices.Index(list.Values, op.Value)
-	switch {
+	list := old
+	switch present := slices.Contains(list.Values, op.Value); {
+	case op.Kind == UpdateList && op.Capacity != nil && !counters.ValidListCapacity(*op.Capacity):
+		return false, Refuse("out of range. Capacity must be within range [0,%d]. Found Capacity: %d", agonesv1.ListMaxCapacity, *op.Capacity)
 	case op.Kind == UpdateList:
-		err = updateList(&list, op)
-	case op.Kind == RemoveListValue && at < 0:
-		err = Refuse("not found: value %s not in list %s", op.Value, op.Key)
+		list.Capacity = ptr.Deref(op.Capacity, list.Capacity)
+		list.Values = counters.Truncate(counters.Replace(list.Values, ptr.Deref(op.Values, list.Values)), list.Capacity)
+	case op.Kind == RemoveListValue && !present:
+		return false, Refuse("not found: value %s not in list %s", op.Value, op.Key)
 	case op.Kind == RemoveListValue:
-		list.Values = slices.Delete(list.Values, at, at+1)
+		list.Values = counters.Remove(list.Values, op.Value)
 	case int64(len(list.Values)) >= list.Capacity:
-		err = Refuse("out of range. No available capacity. Current Capacity: %d, List Size: %d", list.Capacity, len(list.Values))
-	case at >= 0:
-		err = Refuse("already exists. Value: %s already in List: %s", op.Value, op.Key)
+		return false, Refuse("out of range. No available capacity. Current Capacity: %d, List Size: %d", list.Capacity, len(list.Values))
+	case present:
+		return false, Refuse("already exists. Value: %s already in List: %s", op.Value, op.Key)
 	default:
-		list.Values = append(list.Values, op.Value)
-	}
-	if err != nil {
-		return false, err
+		list.Values = counters.Fill(list.Values, list.Capacity, op.Value)
 	}
 	gs.Status.Lists[op.Key] = list
 	return list.Capacity != old.Capacity || !slices.Equal(list.Values, old.Values), nil
-}
-
-func updateList(list *agonesv1.ListStatus, op Op) error {
-	if op.Capacity != nil {
-		if *op.Capacity < 0 || *op.Capacity > agonesv1.ListMaxCapacity {
-			return Refuse("out of range. Capacity must be within range [0,%d]. Found Capacity: %d", agonesv1.ListMaxCapacity, *op.Capacity)
-		}
-		list.Capacity = *op.Capacity
-	}
-	if op.Values != nil {
-		list.Values = withMembers(list.Values, *op.Values)
-	}
-	list.Values = list.Values[:min(int64(len(list.Values)), max(list.Capacity, 0))]
-	return nil
-}
-
-// withMembers returns each wanted value once: first those already there, in their order, and then the new ones.
-func withMembers(current, wanted []string) []string {
-	missing := make(map[string]bool, len(wanted))
-	for _, value := range wanted {
-		missing[value] = true
-	}
-	values := []string{}
-	for _, value := range slices.Concat(current, wanted) {
-		if missing[value] {
-			values = append(values, value)
-			delete(missing, value)
-		}
-	}
-	return values
 }

@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetbus/fleetbus/internal/model/counters"
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
@@ -94,43 +95,27 @@ func act[V, A any](what string, values map[string]V, actions map[string]A, apply
 
 func actOnCounter(c agonesv1.CounterStatus, action allocationv1.CounterAction) (_ agonesv1.CounterStatus, fault string) {
 	if action.Capacity != nil {
-		c.Capacity, c.Count = *action.Capacity, min(c.Count, *action.Capacity)
+		c = counters.Resize(c, *action.Capacity)
 	}
 	if action.Action == nil {
 		return c, ""
 	}
-	// All three numbers are at least 0, so no difference overflows.
-	switch amount := *action.Amount; {
+	switch {
 	case strings.EqualFold(*action.Action, allocationv1.CounterActionIncrement):
-		c.Count += min(amount, c.Capacity-c.Count)
+		return counters.AddClamped(c, *action.Amount), ""
 	case strings.EqualFold(*action.Action, allocationv1.CounterActionDecrement):
-		c.Count = min(max(c.Count-amount, 0), c.Capacity)
-	default:
-		return c, fmt.Sprintf("%.100q is neither Increment nor Decrement", *action.Action)
+		return counters.AddClamped(c, -*action.Amount), ""
 	}
-	return c, ""
+	return c, fmt.Sprintf("%.100q is neither Increment nor Decrement", *action.Action)
 }
 
 func actOnList(l agonesv1.ListStatus, action allocationv1.ListAction) (_ agonesv1.ListStatus, fault string) {
-	values := append(make([]string, 0, len(l.Values)+min(len(action.AddValues), 16)), l.Values...)
-	if capacity := action.Capacity; capacity != nil && *capacity > agonesv1.ListMaxCapacity {
+	if capacity := action.Capacity; capacity != nil && !counters.ValidListCapacity(*capacity) {
 		fault = fmt.Sprintf("the capacity %d is above the limit of %d", *capacity, agonesv1.ListMaxCapacity)
 	} else if capacity != nil {
-		l.Capacity, values = *capacity, values[:min(int64(len(values)), *capacity)]
+		l.Capacity, l.Values = *capacity, counters.Truncate(l.Values, *capacity)
 	}
-	for _, value := range action.AddValues {
-		if int64(len(values)) < l.Capacity && !slices.Contains(values, value) {
-			values = append(values, value)
-		}
-	}
-	if len(action.DeleteValues) > 0 {
-		unwanted := slices.Sorted(slices.Values(action.DeleteValues))
-		values = slices.DeleteFunc(values, func(value string) bool {
-			_, found := slices.BinarySearch(unwanted, value)
-			return found
-		})
-	}
-	l.Values = values
+	l.Values = counters.Remove(counters.Fill(l.Values, l.Capacity, action.AddValues...), action.DeleteValues...)
 	return l, fault
 }
 

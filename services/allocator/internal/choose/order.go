@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/fleetbus/fleetbus/internal/model/counters"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
@@ -41,18 +42,7 @@ func (o order) rank(gs *server) ranked {
 }
 
 func score(p agonesv1.Priority, gs *server) int64 {
-	var free int64
-	var ok bool
-	if p.Type == agonesv1.GameServerPriorityList {
-		var list agonesv1.ListStatus
-		list, ok = gs.Status.Lists[p.Key]
-		free = list.Capacity - int64(len(list.Values))
-	} else {
-		var counter agonesv1.CounterStatus
-		counter, ok = gs.Status.Counters[p.Key]
-		free = counter.Capacity - counter.Count
-	}
-	switch {
+	switch free, ok := counters.Free(gs, p); {
 	case !ok:
 		return last
 	case p.Order == agonesv1.GameServerPriorityDescending:

@@ -7,9 +7,10 @@ import (
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
+	"github.com/fleetbus/fleetbus/internal/model/counters"
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/model/sdkops"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
@@ -28,12 +29,12 @@ func applyPatch(gs *agonesv1.GameServer, patch events.Patch) field.ErrorList {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(patch.Counters)) {
-		if fault := patchCounter(gs.Status.Counters, key, patch.Counters[key]); fault != nil {
+		if fault := patchCounter(&gs.Status, key, patch.Counters[key]); fault != nil {
 			faults = append(faults, fault)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(patch.Lists)) {
-		if fault := patchList(gs.Status.Lists, key, patch.Lists[key]); fault != nil {
+		if fault := patchList(&gs.Status, key, patch.Lists[key]); fault != nil {
 			faults = append(faults, fault)
 		}
 	}
@@ -60,57 +61,42 @@ func patchMap(values map[string]string, patch map[string]*string) map[string]str
 	return values
 }
 
-func patchCounter(counters map[string]agonesv1.CounterStatus, key string, patch events.CounterPatch) *field.Error {
+func patchCounter(status *agonesv1.GameServerStatus, key string, patch events.CounterPatch) *field.Error {
 	path := field.NewPath("counters").Key(key)
-	counter, ok := counters[key]
+	counter, ok := status.Counters[key]
 	if !ok {
 		return field.NotFound(path, key)
 	}
-	if patch.Capacity != nil {
-		if *patch.Capacity < 0 {
-			return field.Invalid(path.Child("capacity"), *patch.Capacity, "must be 0 or more")
-		}
-		counter = agonesv1.CounterStatus{Count: min(counter.Count, *patch.Capacity), Capacity: *patch.Capacity}
+	counter, refusal := counters.Update(counter, patch.Capacity, patch.Count, patch.CountDiff)
+	switch refusal {
+	case counters.BadCapacity:
+		return field.Invalid(path.Child("capacity"), *patch.Capacity, "must be 0 or more")
+	case counters.BadCount:
+		return field.Invalid(path.Child("count"), *patch.Count, fmt.Sprintf("must be from 0 to the capacity, %d", counter.Capacity))
+	case counters.BadDiff:
+		return field.Invalid(path.Child("countDiff"), patch.CountDiff, fmt.Sprintf("would take the count, %d, outside 0 to %d", counter.Count, counter.Capacity))
 	}
-	if patch.Count != nil {
-		if counter.Count = *patch.Count; counter.Count < 0 || counter.Count > counter.Capacity {
-			return field.Invalid(path.Child("count"), counter.Count, fmt.Sprintf("must be from 0 to the capacity, %d", counter.Capacity))
-		}
-	}
-	// Compared before adding, which could overflow.
-	if diff := patch.CountDiff; diff != 0 && (diff < -counter.Count || diff > counter.Capacity-counter.Count) {
-		return field.Invalid(path.Child("countDiff"), diff, fmt.Sprintf("would take the count, %d, outside 0 to %d", counter.Count, counter.Capacity))
-	}
-	counter.Count += patch.CountDiff
-	counters[key] = counter
+	status.Counters[key] = counter
 	return nil
 }
 
-func patchList(lists map[string]agonesv1.ListStatus, key string, patch events.ListPatch) *field.Error {
+func patchList(status *agonesv1.GameServerStatus, key string, patch events.ListPatch) *field.Error {
 	path := field.NewPath("lists").Key(key)
-	list, ok := lists[key]
+	list, ok := status.Lists[key]
 	if !ok {
 		return field.NotFound(path, key)
+	}
+	if patch.Capacity != nil && !counters.ValidListCapacity(*patch.Capacity) {
+		return field.Invalid(path.Child("capacity"), *patch.Capacity, fmt.Sprintf("must be from 0 to %d", agonesv1.ListMaxCapacity))
 	}
 	if patch.Values != nil {
 		list.Values = patch.Values
 	}
-	deleted, present := sets.New(patch.DeleteValues...), sets.New[string]()
-	values := []string{}
-	for i, value := range slices.Concat(list.Values, patch.AddValues) {
-		if !present.Has(value) && (i >= len(list.Values) || !deleted.Has(value)) {
-			present.Insert(value)
-			values = append(values, value)
-		}
+	list.Capacity = ptr.Deref(patch.Capacity, list.Capacity)
+	list.Values = counters.Replace(nil, slices.Concat(counters.Remove(list.Values, patch.DeleteValues...), patch.AddValues))
+	if int64(len(list.Values)) > list.Capacity {
+		return field.TooMany(path, len(list.Values), int(list.Capacity))
 	}
-	if patch.Capacity != nil {
-		if list.Capacity = *patch.Capacity; list.Capacity < 0 || list.Capacity > agonesv1.ListMaxCapacity {
-			return field.Invalid(path.Child("capacity"), list.Capacity, fmt.Sprintf("must be from 0 to %d", agonesv1.ListMaxCapacity))
-		}
-	}
-	if int64(len(values)) > list.Capacity {
-		return field.TooMany(path, len(values), int(list.Capacity))
-	}
-	lists[key] = agonesv1.ListStatus{Capacity: list.Capacity, Values: values}
+	status.Lists[key] = list
 	return nil
 }

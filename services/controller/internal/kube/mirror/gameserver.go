@@ -2,10 +2,10 @@ package mirror
 
 import (
 	"maps"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/fleetbus/fleetbus/internal/model/counters"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
@@ -57,8 +57,7 @@ func Merge(base Base, resource, record *agonesv1.GameServer) {
 			theirs.Count = pick(edited(counterCount)(key), theirs.Count, ours.Count)
 			theirs.Capacity = pick(edited(counterCapacity)(key), theirs.Capacity, ours.Capacity)
 		}
-		theirs.Count = min(theirs.Count, theirs.Capacity)
-		resource.Status.Counters[key] = theirs
+		resource.Status.Counters[key] = counters.Resize(theirs, theirs.Capacity)
 	}
 	record.Status.Counters = mergeMap(record.Status.Counters, resource.Status.Counters, either(edited(counterCount), edited(counterCapacity)))
 
@@ -67,7 +66,7 @@ func Merge(base Base, resource, record *agonesv1.GameServer) {
 			theirs.Values = pick(edited(listValues)(key), theirs.Values, ours.Values)
 			theirs.Capacity = pick(edited(listCapacity)(key), theirs.Capacity, ours.Capacity)
 		}
-		theirs.Values = unique(theirs.Values, theirs.Capacity)
+		theirs.Values = counters.Fill(nil, theirs.Capacity, theirs.Values...)
 		resource.Status.Lists[key] = theirs
 	}
 	record.Status.Lists = mergeMap(record.Status.Lists, resource.Status.Lists, either(edited(listValues), edited(listCapacity)))
@@ -137,15 +136,4 @@ func pick[T any](edited bool, theirs, ours T) T {
 		return theirs
 	}
 	return ours
-}
-
-// unique returns the first distinct values, as many as fit.
-func unique(values []string, capacity int64) []string {
-	out := []string{}
-	for _, value := range values {
-		if int64(len(out)) < capacity && !slices.Contains(out, value) {
-			out = append(out, value)
-		}
-	}
-	return out
 }
