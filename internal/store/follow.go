@@ -9,6 +9,8 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/time/rate"
+
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 )
 
 const (
@@ -43,7 +45,7 @@ func (s *Store) Run(ctx context.Context) error {
 			s.log.Info("loading the view again")
 		default:
 			complaints.Do(func() { s.log.Warn("waiting for the store", "error", err) })
-			pause(ctx, 4*retryPause)
+			retry.Sleep(ctx, 4*retryPause)
 		}
 	}
 }

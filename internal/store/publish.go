@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
@@ -99,7 +100,7 @@ func (s *Store) publish(ctx context.Context, w *write) (uint64, error) {
 		return 0, unavailable(err)
 	}
 	maybeStored := false
-	for wait := time.Millisecond; ; wait = min(2*wait, retryPause) {
+	for delays := retry.Backoff(time.Millisecond, retryPause); ; {
 		seq, refusal, err := s.send(ctx, w)
 		switch {
 		case err == nil && refusal == nil:
@@ -127,7 +128,7 @@ func (s *Store) publish(ctx context.Context, w *write) (uint64, error) {
 		default:
 			return 0, s.explain(ctx, w, refusal)
 		}
-		if !pause(ctx, wait) {
+		if !retry.Sleep(ctx, delays.Step()) {
 			if maybeStored {
 				return 0, fmt.Errorf("%w: %w", ErrUncertain, err)
 			}
@@ -254,7 +255,7 @@ func (s *Store) lastMessage(ctx context.Context, filter string) (*jetstream.RawS
 		if err == nil || errors.Is(err, jetstream.ErrMsgNotFound) {
 			return msg, nil
 		}
-		if !pause(ctx, retryPause) {
+		if !retry.Sleep(ctx, retryPause) {
 			return nil, unavailable(err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetbus/fleetbus/internal/bus/quorum"
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
@@ -32,7 +33,7 @@ type grave struct {
 // tidy forgets what the view no longer needs and, in a maintaining program, purges it from the stream. Every such
 // program purges, with no leader: purging twice is harmless.
 func (s *Store) tidy(ctx context.Context) {
-	for s.WaitReady(ctx) == nil && pause(ctx, min(s.opened.Load().grace/4, 5*time.Second)) {
+	for s.WaitReady(ctx) == nil && retry.Sleep(ctx, min(s.opened.Load().grace/4, 5*time.Second)) {
 		s.Notes.dropExpired(time.Now())
 		if err := s.sweep(ctx); err != nil && ctx.Err() == nil {
 			s.log.Debug("purging will be retried", "error", err)
@@ -128,7 +129,7 @@ func (s *Store) purgeAll(ctx context.Context, found *opened, batch []purge) erro
 	}
 	// Slower writes for a while are better than a store that fills.
 	if !slices.ContainsFunc(batch, func(p purge) bool { return p.late }) {
-		pause(ctx, purgeRest*time.Since(started))
+		retry.Sleep(ctx, purgeRest*time.Since(started))
 	}
 	return ctx.Err()
 }

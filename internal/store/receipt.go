@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
@@ -128,6 +129,6 @@ func (s *Store) PutReceipt(ctx context.Context, receipt *Receipt) error {
 			receipt.stored = err == nil
 			return err
 		}
-		pause(ctx, time.Millisecond)
+		retry.Sleep(ctx, time.Millisecond)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/nats-io/nuid"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
@@ -164,20 +165,10 @@ func (s *Store) Sync(ctx context.Context) error {
 			}
 			return s.WaitReady(ctx)
 		}
-		if !pause(ctx, retryPause) {
+		if !retry.Sleep(ctx, retryPause) {
 			return unavailable(err)
 		}
 	}
 }
 
 const retryPause = 50 * time.Millisecond
-
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
@@ -67,7 +68,7 @@ func (t *Table[T]) create(ctx context.Context, record *Record[T], o writeOptions
 			return nil, err
 		case last == nil && after == 0, last != nil && last.Sequence == after:
 			// A write to the name is still in flight.
-			pause(ctx, time.Millisecond)
+			retry.Sleep(ctx, time.Millisecond)
 		case last == nil:
 			after = 0
 		case isTombstone(last), t.store.earlier(originOf(last).Epoch):
@@ -197,7 +198,7 @@ func (t *Table[T]) Change(ctx context.Context, key Key, attempt func(*Record[T])
 			return orNil(result, err)
 		case fresh == old:
 			// The write that beat this one is still in flight.
-			pause(ctx, time.Millisecond)
+			retry.Sleep(ctx, time.Millisecond)
 		}
 		old, current = fresh, true
 	}

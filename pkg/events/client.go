@@ -10,6 +10,8 @@ import (
 	"github.com/nats-io/nats.go"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 )
 
 // ErrNoAnswer means that no service replied before the context ended. The command may have been carried out.
@@ -55,7 +57,7 @@ func (c *Client) Do(ctx context.Context, cmd Command) (json.RawMessage, error) {
 	}
 	repeatable := cmd.ID != "" || cmd.Verb == VerbGet || cmd.Verb == VerbList
 	// Attempts grow longer, so that a slow reply is received in the end.
-	for patience, pause := firstAttempt, retryPause; ; pause = min(2*pause, maxRetryPause) {
+	for patience, delays := firstAttempt, retry.Backoff(retryPause, maxRetryPause); ; {
 		// No attempt stops close to the end of a wait: a repeat that came just after it would begin another.
 		if left := time.Until(waitEnds); left < patience+firstAttempt {
 			patience = max(patience, left+firstAttempt)
@@ -71,9 +73,7 @@ func (c *Client) Do(ctx context.Context, cmd Command) (json.RawMessage, error) {
 		case ctx.Err() == nil:
 			return nil, err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, delays.Step()) {
 			if refusal := (*apierrors.StatusError)(nil); errors.As(err, &refusal) {
 				return nil, err
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
@@ -64,7 +65,7 @@ func (h *history) run(ctx context.Context, s *Subscription, handle Handler) erro
 			return fmt.Errorf("read %s: %w", wire.HistoryStream, nats.ErrConnectionClosed)
 		case !errors.Is(err, errCaughtUp) && !errors.Is(err, errGroupFilter):
 			h.close()
-			sleep(ctx, maxRetryPause/4)
+			retry.Sleep(ctx, maxRetryPause/4)
 			continue
 		}
 		if errors.Is(err, errCaughtUp) {
@@ -108,7 +109,7 @@ func (h *history) next(ctx context.Context) ([]jetstream.Msg, error) {
 		return batch, nil
 	}
 	if _, err = h.checkIdle(ctx); err == nil && wait.Err() == nil {
-		sleep(ctx, retryPause) // The request may have been refused at once.
+		retry.Sleep(ctx, retryPause) // The request may have been refused at once.
 	}
 	return nil, err
 }
@@ -188,7 +189,7 @@ func (h *history) handleBatch(ctx context.Context, s *Subscription, batch []jets
 func hold(batch []jetstream.Msg) context.CancelFunc {
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
-		for sleep(ctx, ackWait/3) {
+		for retry.Sleep(ctx, ackWait/3) {
 			for _, msg := range batch {
 				_ = msg.InProgress()
 			}

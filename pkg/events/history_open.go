@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/fleetbus/fleetbus/internal/bus/quorum"
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
@@ -53,7 +54,7 @@ func openHistory(ctx context.Context, conn *nats.Conn, subject string, types []T
 			return h, nil
 		case errors.Is(err, jetstream.ErrStreamNotFound):
 			return nil, fmt.Errorf("this NATS account has no stream %s; is fleetbus running on it? %w", wire.HistoryStream, err)
-		case errors.Is(err, errGroupFilter), conn.IsClosed(), !sleep(ctx, maxRetryPause/4):
+		case errors.Is(err, errGroupFilter), conn.IsClosed(), !retry.Sleep(ctx, maxRetryPause/4):
 			return nil, fmt.Errorf("read %s: %w", wire.HistoryStream, err)
 		}
 	}
@@ -64,7 +65,7 @@ func (h *history) open(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, idleWait)
 	defer cancel()
 	stream, err := h.findStream(ctx)
-	if err == nil && h.read > stream.CachedInfo().State.LastSeq && h.conn.ConnectedClusterName() != "" && sleep(ctx, quorum.ApplyLag) {
+	if err == nil && h.read > stream.CachedInfo().State.LastSeq && h.conn.ConnectedClusterName() != "" && retry.Sleep(ctx, quorum.ApplyLag) {
 		stream, err = h.findStream(ctx)
 	}
 	if err != nil {
@@ -205,14 +206,4 @@ func (c *Client) DeleteGroup(ctx context.Context, group string) error {
 		return fmt.Errorf("delete the group %q: %w", group, err)
 	}
 	return nil
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

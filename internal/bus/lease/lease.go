@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/nats-io/nuid"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
@@ -86,10 +87,7 @@ func (l *lease) acquire(ctx context.Context) bool {
 		} else if err == nil {
 			l.observe(holder)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(l.ttl/10, 250*time.Millisecond)):
-		}
+		retry.Sleep(ctx, min(l.ttl/10, 250*time.Millisecond))
 	}
 	return false
 }

@@ -68,7 +68,7 @@ func Truncate(values []string, capacity int64) []string {
 
 // Fill appends each added value that is absent, while there is room. The result is never nil, which JSON would write as null.
 func Fill(values []string, capacity int64, added ...string) []string {
-	values = append([]string{}, values...)
+	values = append(make([]string, 0, len(values)+1), values...)
 	for _, value := range added {
 		if int64(len(values)) < capacity && !slices.Contains(values, value) {
 			values = append(values, value)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/model/sdkops"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
@@ -47,7 +48,7 @@ func (h *health) run(ctx context.Context) {
 			close(h.delivered)
 			return
 		}
-		if !sleep(ctx, h.period()) {
+		if !retry.Sleep(ctx, h.period()) {
 			return
 		}
 		h.log.Debug("the health verdict was not stored", "error", err)
@@ -77,7 +78,7 @@ func (h *health) awaitStart(ctx context.Context) bool {
 
 // awaitFailure counts checks and not elapsed time, so a machine that wakes from sleep ends no game.
 func (h *health) awaitFailure(ctx context.Context) bool {
-	for misses := int32(0); sleep(ctx, h.period()); {
+	for misses := int32(0); retry.Sleep(ctx, h.period()); {
 		gs := h.backend.Feed().Latest()
 		if h.pinged.Swap(false) || !checked(gs) {
 			misses = 0
@@ -98,13 +99,4 @@ func (h *health) period() time.Duration {
 		return time.Duration(seconds) * time.Second
 	}
 	return 5 * time.Second
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

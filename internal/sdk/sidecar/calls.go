@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/model/sdkops"
@@ -150,8 +151,8 @@ func (c *Client) send(next *call) {
 
 // deliver repeats a call until the controller gives its outcome.
 func (c *Client) deliver(op sdkops.Op, req Request) (*agonesv1.GameServer, bool, error) {
-	timeout, warned := firstAttemptTimeout, false
-	for wait := firstRetry; c.life.Err() == nil; wait = min(2*wait, lastRetry) {
+	delays, timeouts := retry.Backoff(firstRetry, lastRetry), retry.Backoff(firstAttemptTimeout, lastAttemptTimeout)
+	for timeout, warned := timeouts.Step(), false; c.life.Err() == nil; {
 		if last := c.feed.Latest(); ignores(last, op) {
 			return last, false, nil
 		}
@@ -164,7 +165,7 @@ func (c *Client) deliver(op sdkops.Op, req Request) (*agonesv1.GameServer, bool,
 				req.Attempt++
 			}
 			if errors.Is(err, context.DeadlineExceeded) {
-				timeout = min(2*timeout, lastAttemptTimeout)
+				timeout = timeouts.Step()
 			}
 		case reply.Failure == "":
 			c.calls.missingSince = time.Time{}
@@ -176,15 +177,16 @@ func (c *Client) deliver(op sdkops.Op, req Request) (*agonesv1.GameServer, bool,
 				return nil, false, err
 			}
 		case reply.Failure == Throttled:
-			wait = throttleWait
+			delays = retry.Backoff(throttleWait, lastRetry)
 		default:
 			req.Attempt++
 		}
-		if wait == lastRetry && !warned {
+		delay := delays.Step()
+		if delay == lastRetry && !warned {
 			warned = true
 			c.cfg.Log.Warn("an SDK call is not stored yet, and is being retried", "call", op.Kind, "failure", reply.Failure, "message", reply.Message, "error", err)
 		}
-		sleep(c.life, jitter(wait))
+		retry.Sleep(c.life, jitter(delay))
 	}
 	return nil, false, errClosed
 }

@@ -161,12 +161,3 @@ func (c *Client) onReply(msg *nats.Msg) {
 
 // jitter keeps the sidecars of a fleet from acting in step after an outage.
 func jitter(d time.Duration) time.Duration { return d/2 + rand.N(d/2+1) }
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}

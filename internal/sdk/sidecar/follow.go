@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
@@ -78,28 +79,27 @@ func (c *Client) refreshSoon() {
 func (c *Client) heartbeats() {
 	connected := c.conn.StatusChanged(nats.CONNECTED)
 	defer c.conn.RemoveStatusListener(connected)
-	retry, warned := firstRetry, false
-	for verb := Get; ; {
+	shortest, warned := retry.Backoff(firstRetry, c.cfg.HeartbeatInterval/2), false
+	for verb, delays := Get, shortest; ; {
 		ctx, cancel := context.WithTimeout(c.life, readTimeout)
 		reply, err := c.exchange(ctx, verb, Request{})
 		cancel()
 		wait := c.cfg.HeartbeatInterval
 		if err != nil || reply.Failure != "" {
 			c.cfg.Log.Debug("a heartbeat failed", "failure", reply.Failure, "message", reply.Message, "error", err)
-			if retry >= lastRetry && c.feed.Latest() == nil && !warned {
+			if wait = delays.Step(); wait >= lastRetry && c.feed.Latest() == nil && !warned {
 				warned = true
 				c.cfg.Log.Warn("the game server cannot be read yet; waiting for it", "failure", reply.Failure, "error", err)
 			}
-			wait, retry = retry, min(2*retry, wait/2)
 		} else {
-			verb, retry = Heartbeat, firstRetry
+			verb, delays = Heartbeat, shortest
 		}
 		select {
 		case <-time.After(jitter(wait)):
 		case <-c.stale:
 			verb = Get
 		case <-connected:
-			verb, retry = Get, firstRetry
+			verb, delays = Get, shortest
 		case <-c.life.Done():
 			return
 		}
@@ -139,7 +139,7 @@ func (c *Client) read(ctx context.Context) {
 		reply, err := c.exchange(ctx, Get, Request{})
 		if err == nil && reply.Failure == "" {
 			c.reads.succeeded = number
-		} else if reply.Failure != Throttled || !sleep(ctx, throttleWait) {
+		} else if reply.Failure != Throttled || !retry.Sleep(ctx, throttleWait) {
 			return
 		}
 	}

@@ -18,7 +18,9 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
+	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/services/allocator/internal/secrets"
 )
 
@@ -47,10 +49,10 @@ type endpoint struct {
 	used     time.Time // Guarded by the pool.
 	checking sync.Mutex
 
-	mu      sync.Mutex
-	conn    *grpc.ClientConn
-	down    error
-	strikes int
+	mu    sync.Mutex
+	conn  *grpc.ClientConn
+	down  error
+	rests wait.Backoff
 }
 
 // pool keeps one connection for each endpoint.
@@ -103,12 +105,12 @@ func newEndpoint(key endpointKey, log *slog.Logger) (*endpoint, error) {
 			return nil, errors.New("neither serverCa nor the secret's ca.crt holds a PEM certificate")
 		}
 	}
-	e := &endpoint{address: key.address, log: log, dial: func() (*grpc.ClientConn, error) {
-		retry := backoff.DefaultConfig
-		retry.MaxDelay = 2 * probeEvery
+	e := &endpoint{address: key.address, log: log, rests: retry.Backoff(probeEvery, maxRest), dial: func() (*grpc.ClientConn, error) {
+		redial := backoff.DefaultConfig
+		redial.MaxDelay = 2 * probeEvery
 		// The scheme is fixed, so that a policy can name only a host and port. It is resolved at each connection.
 		return grpc.NewClient("passthrough:///"+key.address, grpc.WithTransportCredentials(credentials.NewTLS(config)),
-			grpc.WithConnectParams(grpc.ConnectParams{Backoff: retry, MinConnectTimeout: probeTimeout}))
+			grpc.WithConnectParams(grpc.ConnectParams{Backoff: redial, MinConnectTimeout: probeTimeout}))
 	}}
 	var err error
 	if e.conn, err = e.dial(); err != nil {
@@ -143,7 +145,7 @@ func (e *endpoint) connection() (*grpc.ClientConn, error) {
 func (e *endpoint) answered() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.strikes = 0
+	e.rests = retry.Backoff(probeEvery, maxRest)
 }
 
 // fail keeps requests away until a probe succeeds. An endpoint that passes probes but fails calls rests longer each time.
@@ -155,8 +157,7 @@ func (e *endpoint) fail(cause error) {
 	}
 	e.log.Warn("a cluster's allocator is down, and is passed over until it answers", "endpoint", e.address, "error", cause)
 	e.down = cause
-	go e.probe(min(probeEvery<<min(e.strikes, 10), maxRest))
-	e.strikes++
+	go e.probe(e.rests.Step())
 }
 
 // probe dials anew each time: a connection whose far end has vanished can take TCP many minutes to give up.

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 	pb "github.com/fleetbus/fleetbus/pkg/api/allocationpb"
@@ -43,7 +44,7 @@ func (r *Router) remote(ctx context.Context, namespace string, c *cluster, s *sp
 	defer cancel()
 
 	var last outcome
-	for pass, pause := 1, firstPause; ; pass, pause = pass+1, 2*pause {
+	for pass, delays := 1, retry.Backoff(firstPause, r.TotalTimeout+wait); ; pass++ {
 		again := false
 		for _, address := range c.AllocationEndpoints {
 			key.address = withPort(address)
@@ -63,9 +64,7 @@ func (r *Router) remote(ctx context.Context, namespace string, c *cluster, s *sp
 		if !again || pass == maxPasses || last.res != nil && last.res.State == allocationv1.GameServerAllocationUnAllocated {
 			return last.res, last.err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, delays.Step()) {
 			return last.res, last.err
 		}
 	}

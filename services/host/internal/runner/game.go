@@ -18,6 +18,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/internal/sdk/sdkserver"
 	"github.com/fleetbus/fleetbus/internal/sdk/sidecar"
@@ -210,7 +211,7 @@ func (g *game) removeRecord() {
 
 // update stores a change through any outage. It fails only if the server is not ours to change, or ctx ends.
 func (g *game) update(ctx context.Context, mutate func(*agonesv1.GameServer) error) (*store.GameServer, error) {
-	for wait := 20 * time.Millisecond; ; wait = min(2*wait, time.Second) {
+	for delays := retry.Backoff(20*time.Millisecond, time.Second); ; {
 		attempt, cancel := context.WithTimeout(ctx, 10*time.Second)
 		record, err := g.host.env.Store.GameServers.Update(attempt, g.key, func(gs *agonesv1.GameServer) error {
 			if gs.UID != g.uid {
@@ -226,10 +227,8 @@ func (g *game) update(ctx context.Context, mutate func(*agonesv1.GameServer) err
 			return record, err
 		}
 		g.log.Debug("a write failed and will be retried", "error", err)
-		select {
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, delays.Step()) {
 			return nil, ctx.Err()
-		case <-time.After(wait):
 		}
 	}
 }
