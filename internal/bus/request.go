@@ -39,7 +39,8 @@ func parseSubject(subject string) (events.Command, error) {
 	}, nil
 }
 
-// read takes the body, id and conditions from a plain or CloudEvent message.
+// read takes the body, id and conditions from a plain or CloudEvent message. The envelope, the conditions and the
+// body each need a pass of the decoder, since they differ in how they treat letter case and unknown fields.
 func (r *Request) read(msg *nats.Msg) error {
 	r.ID, r.TraceParent = header(msg, nats.MsgIdHdr), header(msg, wire.TraceHeader)
 	if len(msg.Data) > MaxCommandBytes {

@@ -57,18 +57,18 @@ func (c *Client) Do(ctx context.Context, cmd Command) (json.RawMessage, error) {
 	}
 	repeatable := cmd.ID != "" || cmd.Verb == VerbGet || cmd.Verb == VerbList
 	// Attempts grow longer, so that a slow reply is received in the end.
-	for patience, delays := firstAttempt, retry.Backoff(retryPause, maxRetryPause); ; {
-		// No attempt stops close to the end of a wait: a repeat that came just after it would begin another.
-		if left := time.Until(waitEnds); left < patience+firstAttempt {
-			patience = max(patience, left+firstAttempt)
+	for timeout, delays := firstAttempt, retry.Backoff(retryPause, maxRetryPause); ; {
+		// No attempt times out near the end of waitSeconds: a repeat that arrived just after it would wait all over again.
+		if left := time.Until(waitEnds); left < timeout+firstAttempt {
+			timeout = max(timeout, left+firstAttempt)
 		}
-		reply, err := c.attempt(ctx, msg, repeatable, patience)
+		reply, err := c.attempt(ctx, msg, repeatable, timeout)
 		switch {
 		case err == nil:
 			return reply, nil
 		case errors.Is(err, nats.ErrNoResponders), errors.Is(err, nats.ErrReconnectBufExceeded):
 		case repeatable && errors.Is(err, context.DeadlineExceeded):
-			patience *= 2
+			timeout *= 2
 		case repeatable && (apierrors.IsServiceUnavailable(err) || apierrors.IsTimeout(err)):
 		case ctx.Err() == nil:
 			return nil, err
@@ -82,31 +82,27 @@ func (c *Client) Do(ctx context.Context, cmd Command) (json.RawMessage, error) {
 	}
 }
 
-func (c *Client) attempt(ctx context.Context, msg *nats.Msg, repeatable bool, patience time.Duration) (json.RawMessage, error) {
+func (c *Client) attempt(ctx context.Context, msg *nats.Msg, repeatable bool, timeout time.Duration) (json.RawMessage, error) {
 	if repeatable {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, patience)
+		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
 	reply, err := c.conn.RequestMsgWithContext(ctx, msg)
 	if err != nil {
 		return nil, err
 	}
-	var head struct {
-		Kind string `json:"kind"`
+	var decoded struct {
+		metav1.Status
+		// Outcome takes the place of the Status's own field: in a resource, "status" is an object.
+		Outcome json.RawMessage `json:"status"`
 	}
-	if err := json.Unmarshal(reply.Data, &head); err != nil {
+	if err := json.Unmarshal(reply.Data, &decoded); err != nil {
 		return nil, fmt.Errorf("the reply to %s: %w", msg.Subject, err)
 	}
-	if head.Kind != "Status" {
+	if decoded.Kind != "Status" || string(decoded.Outcome) == `"Success"` {
 		return reply.Data, nil
 	}
-	var refusal apierrors.StatusError
-	if err := json.Unmarshal(reply.Data, &refusal.ErrStatus); err != nil {
-		return nil, fmt.Errorf("the reply to %s: %w", msg.Subject, err)
-	}
-	if refusal.ErrStatus.Status == metav1.StatusSuccess {
-		return reply.Data, nil
-	}
-	return nil, &refusal
+	decoded.Status.Status = metav1.StatusFailure
+	return nil, &apierrors.StatusError{ErrStatus: decoded.Status}
 }

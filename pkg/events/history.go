@@ -19,8 +19,20 @@ const (
 	idleWait = 5 * time.Second
 )
 
-// history reads the history stream with a pull consumer: a group's, or its own, which it makes again from its place
-// whenever anything goes wrong. It pulls whole batches, so that at a stop it knows every event that it holds.
+// stage is how much a reader of history knows about where it is.
+type stage int
+
+const (
+	// unplaced has only a start time, or none to start with the next event.
+	unplaced stage = iota
+	// resuming has a position from a cursor, and has not had a consumer yet.
+	resuming
+	// reading has had a consumer, and makes it again from its position after any fault.
+	reading
+)
+
+// history reads the history stream with a pull consumer: a group's, or its own. It pulls whole batches, so that when
+// it stops it can give back every event that it has not handled.
 type history struct {
 	conn    *nats.Conn
 	js      jetstream.JetStream
@@ -30,14 +42,13 @@ type history struct {
 	since   *time.Time
 	catchUp bool
 
-	stream   jetstream.Stream
-	born     time.Time
-	consumer jetstream.Consumer // nil when it must be opened again
-	opened   bool
-	// started says that read is set. No matching event up to that sequence is left to hand over.
-	started bool
-	read    uint64
-	// last is the last event handed over, and delivered its number in the consumer's own count.
+	stage         stage
+	stream        jetstream.Stream
+	streamCreated time.Time
+	consumer      jetstream.Consumer // nil when it must be opened again
+	// position is the sequence up to which every matching event has been handled.
+	position uint64
+	// last is the last event handled, and delivered its number in the consumer's own count.
 	last      place
 	delivered uint64
 	// end is the stream's last sequence at the time of subscribing.
@@ -89,7 +100,7 @@ func (h *history) next(ctx context.Context) ([]jetstream.Msg, error) {
 	}
 	batch, err := collect(h.consumer.FetchNoWait(batchSize))
 	if len(batch) > 0 {
-		h.checkOvertaken(ctx, batch)
+		h.checkExpired(ctx, batch)
 		return batch, nil
 	}
 	if err != nil {
@@ -137,26 +148,26 @@ func (h *history) checkIdle(ctx context.Context) (done bool, err error) {
 	if h.group == "" && info.Delivered.Consumer != h.delivered {
 		return false, errors.New("a delivery was lost")
 	}
-	h.read = max(h.read, info.Delivered.Stream)
+	h.position = max(h.position, info.Delivered.Stream)
 	return info.NumPending == 0 && info.NumAckPending == 0, nil
 }
 
-// checkOvertaken notes a gap if history has expired past a reader that is behind.
-func (h *history) checkOvertaken(ctx context.Context, batch []jetstream.Msg) {
+// checkExpired notes a gap if history has expired past a reader that is behind.
+func (h *history) checkExpired(ctx context.Context, batch []jetstream.Msg) {
 	meta, err := batch[len(batch)-1].Metadata()
-	if err != nil || meta.Sequence.Stream <= h.read+uint64(len(batch)) {
+	if err != nil || meta.Sequence.Stream <= h.position+uint64(len(batch)) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, idleWait)
 	defer cancel()
-	if info, err := h.stream.Info(ctx); err == nil && info.State.FirstSeq > h.read+1 {
+	if info, err := h.stream.Info(ctx); err == nil && info.State.FirstSeq > h.position+1 {
 		h.gap = GapExpired
 	}
 }
 
 func (h *history) handleBatch(ctx context.Context, s *Subscription, batch []jetstream.Msg, handle Handler) error {
 	if h.group != "" {
-		defer hold(batch)()
+		defer keepInProgress(batch)()
 	}
 	for i, msg := range batch {
 		meta, err := msg.Metadata()
@@ -174,9 +185,12 @@ func (h *history) handleBatch(ctx context.Context, s *Subscription, batch []jets
 			h.release(batch[i:])
 			return err
 		}
-		h.last, h.read, h.delivered = here, max(h.read, here.seq), meta.Sequence.Consumer
-		if h.group != "" {
-			h.settle(msg, "+ACK", i == len(batch)-1)
+		h.last, h.position, h.delivered = here, max(h.position, here.seq), meta.Sequence.Consumer
+		// Waiting for the last acknowledgement means that a stop leaves none in flight. A lost one only repeats its event.
+		if h.group != "" && i == len(batch)-1 {
+			_ = msg.DoubleAck(context.WithoutCancel(ctx))
+		} else if h.group != "" {
+			_ = msg.Ack()
 		}
 	}
 	if h.catchUp && h.last.seq > h.end {
@@ -185,8 +199,8 @@ func (h *history) handleBatch(ctx context.Context, s *Subscription, batch []jets
 	return nil
 }
 
-// hold keeps a slow handler's batch from going to other members, until the returned function is called.
-func hold(batch []jetstream.Msg) context.CancelFunc {
+// keepInProgress keeps a slow handler's batch from going to other members, until the returned function is called.
+func keepInProgress(batch []jetstream.Msg) context.CancelFunc {
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
 		for retry.Sleep(ctx, ackWait/3) {
@@ -205,17 +219,12 @@ func (h *history) release(msgs []jetstream.Msg) {
 		return
 	}
 	for i, msg := range msgs {
-		h.settle(msg, "-NAK", i == len(msgs)-1)
-	}
-}
-
-// settle answers a group's event. Waiting for the last of a batch means that a stop leaves none of them in flight.
-// A lost answer only makes the event come again.
-func (h *history) settle(msg jetstream.Msg, answer string, wait bool) {
-	if wait {
-		_, _ = h.conn.Request(msg.Reply(), []byte(answer), idleWait)
-	} else {
-		_ = h.conn.Publish(msg.Reply(), []byte(answer))
+		if i < len(msgs)-1 {
+			_ = msg.Nak()
+		} else {
+			// The next pull must not overtake these, and jetstream has no Nak that waits for the server.
+			_, _ = h.conn.Request(msg.Reply(), []byte("-NAK"), idleWait)
+		}
 	}
 }
 

@@ -44,13 +44,12 @@ func openHistory(ctx context.Context, conn *nats.Conn, subject string, types []T
 		if h.last, err = o.cursor.place(); err != nil {
 			return nil, err
 		}
-		h.started, h.read = true, h.last.seq
+		h.stage, h.position = resuming, h.last.seq
 	}
 	for {
 		err := h.open(ctx)
 		switch {
 		case err == nil:
-			h.opened = true
 			return h, nil
 		case errors.Is(err, jetstream.ErrStreamNotFound):
 			return nil, fmt.Errorf("this NATS account has no stream %s; is fleetbus running on it? %w", wire.HistoryStream, err)
@@ -65,7 +64,8 @@ func (h *history) open(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, idleWait)
 	defer cancel()
 	stream, err := h.findStream(ctx)
-	if err == nil && h.read > stream.CachedInfo().State.LastSeq && h.conn.ConnectedClusterName() != "" && retry.Sleep(ctx, quorum.ApplyLag) {
+	// In a cluster, the leader may not yet have stored what a follower delivered.
+	if err == nil && h.position > stream.CachedInfo().State.LastSeq && h.conn.ConnectedClusterName() != "" && retry.Sleep(ctx, quorum.ApplyLag) {
 		stream, err = h.findStream(ctx)
 	}
 	if err != nil {
@@ -87,7 +87,7 @@ func (h *history) open(ctx context.Context) error {
 		return err
 	}
 
-	if !h.opened {
+	if h.stage != reading {
 		h.end = state.LastSeq
 	}
 	if gap == GapRebuilt {
@@ -97,12 +97,12 @@ func (h *history) open(ctx context.Context) error {
 		h.gap = gap
 	}
 	info := consumer.CachedInfo()
-	h.stream, h.consumer, h.started, h.born = stream, consumer, true, stream.CachedInfo().Created
-	h.delivered, h.read = info.Delivered.Consumer, max(info.Delivered.Stream, max(state.FirstSeq, 1)-1)
+	h.stage, h.stream, h.consumer, h.streamCreated = reading, stream, consumer, stream.CachedInfo().Created
+	h.delivered, h.position = info.Delivered.Consumer, max(info.Delivered.Stream, max(state.FirstSeq, 1)-1)
 	return nil
 }
 
-// findStream refuses the word of a deposed leader, whose shorter stream would pass for one that was rebuilt.
+// findStream does not believe a leader that has been replaced: its shorter stream would look like a rebuilt one.
 func (h *history) findStream(ctx context.Context) (jetstream.Stream, error) {
 	stream, err := h.js.Stream(ctx, wire.HistoryStream)
 	if err != nil {
@@ -146,10 +146,10 @@ func (h *history) start(ctx context.Context, stream jetstream.Stream, config *je
 		}
 	}
 	switch {
-	case !h.started && h.since == nil:
+	case h.stage == unplaced && h.since == nil:
 		config.DeliverPolicy = jetstream.DeliverNewPolicy
 		return "", nil
-	case !h.started:
+	case h.stage == unplaced:
 		fromTime(*h.since)
 		lost := state.FirstTime
 		if state.Msgs == 0 {
@@ -169,11 +169,11 @@ func (h *history) start(ctx context.Context, stream jetstream.Stream, config *je
 		fromTime(h.last.at)
 		return GapRebuilt, nil
 	}
-	config.DeliverPolicy, config.OptStartSeq = jetstream.DeliverByStartSequencePolicy, h.read+1
+	config.DeliverPolicy, config.OptStartSeq = jetstream.DeliverByStartSequencePolicy, h.position+1
 	switch {
-	case h.group != "" && h.opened:
+	case h.group != "" && h.stage == reading:
 		return GapRebuilt, nil // What other members had yet to acknowledge went with the consumer.
-	case h.read+1 < state.FirstSeq:
+	case h.position+1 < state.FirstSeq:
 		return GapExpired, nil
 	}
 	return "", nil
@@ -182,11 +182,11 @@ func (h *history) start(ctx context.Context, stream jetstream.Stream, config *je
 // sameStream reports whether the reader's sequences still mean what they did: a wiped or restored stream reuses them.
 func (h *history) sameStream(ctx context.Context, stream jetstream.Stream) (bool, error) {
 	info := stream.CachedInfo()
-	if h.read > info.State.LastSeq {
+	if h.position > info.State.LastSeq {
 		return false, nil
 	}
 	if h.last.seq == 0 {
-		return info.Created.Equal(h.born), nil
+		return info.Created.Equal(h.streamCreated), nil
 	}
 	msg, err := stream.GetMsg(ctx, h.last.seq)
 	if errors.Is(err, jetstream.ErrMsgNotFound) {

@@ -34,7 +34,8 @@ func openLive(ctx context.Context, conn *nats.Conn, subject string) (source, err
 	return l, nil
 }
 
-// denial finds NATS's objection to a subscription, which would otherwise just stay silent. It comes before a flush's answer.
+// denial returns the permission error of a subscription that NATS refused, which would otherwise just stay silent.
+// NATS sends it before it answers a flush.
 func denial(conn *nats.Conn, subject string, earlier error) error {
 	err := conn.LastError()
 	if errors.Is(err, nats.ErrPermissionViolation) && !errors.Is(err, earlier) && strings.Contains(err.Error(), "Subscription to "+strconv.Quote(subject)) {
@@ -45,21 +46,21 @@ func denial(conn *nats.Conn, subject string, earlier error) error {
 
 func (l *live) close() { _ = l.sub.Unsubscribe() }
 
-// run reads in short spells, so that a reconnect is reported even if no event follows it.
+// run reads a second at a time, so that a reconnect is reported even if no event follows it.
 func (l *live) run(ctx context.Context, s *Subscription, handle Handler) error {
 	for ctx.Err() == nil {
-		if err := l.spell(ctx, s, handle); err != nil {
+		if err := l.readBriefly(ctx, s, handle); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *live) spell(ctx context.Context, s *Subscription, handle Handler) error {
-	spell, cancel := context.WithTimeout(ctx, time.Second)
+func (l *live) readBriefly(ctx context.Context, s *Subscription, handle Handler) error {
+	brief, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	for {
-		msg, err := l.sub.NextMsgWithContext(spell)
+		msg, err := l.sub.NextMsgWithContext(brief)
 		slow := errors.Is(err, nats.ErrSlowConsumer)
 		if reconnects := l.conn.Stats().Reconnects; slow || reconnects != l.reconnects && l.conn.IsConnected() {
 			l.reconnects = reconnects
@@ -72,7 +73,7 @@ func (l *live) spell(ctx context.Context, s *Subscription, handle Handler) error
 			if err := s.deliver(ctx, msg.Subject, msg.Data, "", true, handle); err != nil {
 				return err
 			}
-		case spell.Err() != nil:
+		case brief.Err() != nil:
 			return nil
 		case !slow:
 			return fmt.Errorf("read %s: %w", l.sub.Subject, err)

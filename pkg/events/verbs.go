@@ -136,7 +136,7 @@ func (c *Client) Demand(ctx context.Context, namespace, fleet string, demand Dem
 	return c.call(ctx, Command{Kind: KindFleet, Namespace: namespace, Name: fleet, Verb: VerbDemand}, demand, nil, options)
 }
 
-// Allocate claims a server. If none is available, that is no error: the result's status.state is UnAllocated.
+// Allocate takes a server for a match. If none is available, that is no error: the result's status.state is UnAllocated.
 func (c *Client) Allocate(ctx context.Context, namespace string, spec allocationv1.GameServerAllocationSpec, options ...CommandOption) (*allocationv1.GameServerAllocation, error) {
 	return result[allocationv1.GameServerAllocation](ctx, c, Command{Kind: KindAllocation, Namespace: namespace, Verb: VerbCreate}, spec, options)
 }

@@ -125,7 +125,7 @@ func (v beta) patchList(w http.ResponseWriter, r *http.Request) {
 	}
 	if paths == nil {
 		var given map[string]json.RawMessage
-		_ = json.Unmarshal(body, &given) // readBody has checked it.
+		_ = json.Unmarshal(body, &given) // protojson cannot tell an absent field from an empty one.
 		paths = []string{"name"}
 		for _, field := range []string{"capacity", "values"} {
 			if _, ok := given[field]; ok {
