@@ -27,17 +27,17 @@ const drainTimeout = 25 * time.Second
 
 // run serves until a signal or the time-out.
 func run(o *options, signals <-chan os.Signal, logs io.Writer) error {
-	// stop ends at the first signal. patience ends at the second, or at Ctrl-C.
-	patience, losePatience := context.WithCancel(context.Background())
-	defer losePatience()
-	stop, beginStop := context.WithCancel(patience)
+	// stop ends at the first signal. force ends at the second, or at Ctrl-C, and cuts short the wait for the game.
+	force, forceStop := context.WithCancel(context.Background())
+	defer forceStop()
+	stop, beginStop := context.WithCancel(force)
 	defer beginStop()
 	go func() {
 		if <-signals != os.Interrupt {
 			beginStop()
 			<-signals
 		}
-		losePatience()
+		forceStop()
 	}()
 
 	select {
@@ -46,7 +46,7 @@ func run(o *options, signals <-chan os.Signal, logs io.Writer) error {
 		return nil
 	}
 	if o.timeout > 0 {
-		defer time.AfterFunc(time.Duration(o.timeout)*time.Second, losePatience).Stop()
+		defer time.AfterFunc(time.Duration(o.timeout)*time.Second, forceStop).Stop()
 	}
 	cfg := sdkserver.Config{Address: o.address, GRPCPort: int(o.grpcPort), HTTPPort: int(o.httpPort)}
 	logOptions := &slog.HandlerOptions{Level: o.logLevel}
@@ -55,7 +55,7 @@ func run(o *options, signals <-chan os.Signal, logs io.Writer) error {
 		return runLocal(stop, o, cfg)
 	}
 	cfg.Log, cfg.UID = slog.New(slog.NewJSONHandler(logs, logOptions)).With("gameserver", o.namespace+"/"+o.name), o.resourceUID
-	return runSidecar(stop, patience, o, cfg)
+	return runSidecar(stop, force, o, cfg)
 }
 
 func runLocal(stop context.Context, o *options, cfg sdkserver.Config) (err error) {
@@ -86,14 +86,14 @@ func runLocal(stop context.Context, o *options, cfg sdkserver.Config) (err error
 	if err := server.Close(stop); err != nil || conformance == nil {
 		return err
 	}
-	if err := conformance.Verdict(); err != nil {
+	if err := conformance.Check(); err != nil {
 		return fmt.Errorf("the conformance test failed:\n%w", err)
 	}
 	cfg.Log.Info("the conformance test passed", "sdk", o.sdkName)
 	return nil
 }
 
-func runSidecar(stop, patience context.Context, o *options, cfg sdkserver.Config) error {
+func runSidecar(stop, force context.Context, o *options, cfg sdkserver.Config) error {
 	log := cfg.Log
 	conn, err := connect(o, log)
 	if err != nil {
@@ -128,9 +128,9 @@ func runSidecar(stop, patience context.Context, o *options, cfg sdkserver.Config
 	<-stop.Done()
 	if o.gracefulTermination {
 		log.Info("stopping once the game has hung up")
-		server.WaitForHangUp(patience)
+		server.WaitForHangUp(force)
 	}
-	drain, cancel := context.WithTimeout(patience, drainTimeout)
+	drain, cancel := context.WithTimeout(force, drainTimeout)
 	defer cancel()
 	// This is no failure of the sidecar: a non-zero exit would blame the Pod.
 	if err := server.Close(drain); err != nil {

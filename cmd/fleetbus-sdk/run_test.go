@@ -160,7 +160,7 @@ func TestSidecar(t *testing.T) {
 		bus.Start(0)
 		awaitState(t, "silent", "Unhealthy")
 		if live, game := get(p.healthPort, "/healthz"), get(p.healthPort, "/gshealthz"); live != 200 || game != 500 {
-			t.Errorf("after the verdict the probes answer %d and %d", live, game)
+			t.Errorf("once the game has failed, the probes answer %d and %d", live, game)
 		}
 	})
 

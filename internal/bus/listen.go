@@ -26,7 +26,7 @@ type Listener struct {
 func (l Listener) Run(ctx context.Context) error {
 	work, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWork()
-	// NATS may make one more call after Unsubscribe, and that must start nothing behind Wait.
+	// NATS may make one more call after Unsubscribe, which must not add to Running once Wait has begun.
 	var receiving sync.Mutex
 	stopped := false
 	sub, err := l.Conn.QueueSubscribe(l.Subject, l.Queue, func(msg *nats.Msg) {

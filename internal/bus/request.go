@@ -2,6 +2,7 @@ package bus
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -90,12 +91,7 @@ func (r *Request) unwrap() error {
 	if envelope.Subject != "" && r.Name != "" && envelope.Subject != r.Namespace+"/"+r.Name {
 		return BadRequest("the NATS subject names %s/%s but the CloudEvent names %s", r.Namespace, r.Name, envelope.Subject)
 	}
-	if envelope.ID != "" {
-		r.ID = envelope.ID
-	}
-	if envelope.TraceParent != "" {
-		r.TraceParent = envelope.TraceParent
-	}
+	r.ID, r.TraceParent = cmp.Or(envelope.ID, r.ID), cmp.Or(envelope.TraceParent, r.TraceParent)
 	r.Body = envelope.Data
 	return r.setConditions(wire.Conditions{Deadline: envelope.Deadline, IfUID: envelope.IfUID, IfRevision: envelope.IfRevision, DryRun: envelope.DryRun})
 }
@@ -104,9 +100,7 @@ func (r *Request) setConditions(c wire.Conditions) error {
 	if c.Deadline != nil {
 		r.Deadline = *c.Deadline
 	}
-	if c.IfUID != "" {
-		r.IfUID = c.IfUID
-	}
+	r.IfUID = cmp.Or(c.IfUID, r.IfUID)
 	if c.IfRevision != nil {
 		if *c.IfRevision == 0 {
 			return BadRequest("ifRevision is 0, but revisions start at 1")

@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -54,7 +55,8 @@ type Server struct {
 	suppressed atomic.Int64
 	running    sync.WaitGroup
 
-	mu           sync.Mutex
+	mu sync.Mutex
+	// lanes holds the waiting commands of each object that has one running.
 	lanes        map[string][]job
 	pending      int
 	pendingBytes int
@@ -70,9 +72,7 @@ type job struct {
 func (s *Server) Run(ctx context.Context) error {
 	s.rejections = rate.NewLimiter(rejectionsASecond, rejectionsASecond)
 	s.lanes = map[string][]job{}
-	if s.Timeout == 0 {
-		s.Timeout = defaultTimeout
-	}
+	s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
 	return Listener{
 		Conn: s.Conn, Subject: s.Subject, Queue: s.Queue, Grace: drainTimeout,
 		Receive: s.receive, Running: &s.running, Subscribed: s.Subscribed,

@@ -1,4 +1,4 @@
-// Package lease elects one replica for a job. It is for speed and quiet, never for safety: two holders can overlap
+// Package lease elects one replica for a job. It saves duplicate work, and gives no safety: two holders can overlap
 // for a moment, and the store's conditional writes must make that harmless.
 package lease
 
@@ -38,38 +38,37 @@ func (e Election) Run(ctx context.Context, lead func(context.Context) error) err
 	if err != nil {
 		return err
 	}
-	l := &lease{js: js, subject: wire.LeasePrefix + e.Name, self: cmp.Or(e.Self, nuid.Next()), ttl: e.TTL, observe: e.Observe}
-	if l.observe == nil {
-		l.observe = func(string) {}
+	if e.Observe == nil {
+		e.Observe = func(string) {}
 	}
+	e.Self = cmp.Or(e.Self, nuid.Next())
+	l := &lease{Election: e, js: js, subject: wire.LeasePrefix + e.Name}
 	for l.acquire(ctx) {
 		e.Log.Info("leading", "lease", e.Name)
 		lost, err := l.hold(ctx, lead)
 		if !lost {
-			l.release(ctx)
-			select {
-			case <-ctx.Done():
-				return nil
-			default:
-				return err
+			_ = l.write(context.WithoutCancel(ctx), "") // If this fails, the lease runs out.
+			if ctx.Err() != nil {
+				break
 			}
+			return err
 		}
 		e.Log.Warn("no longer leading", "lease", e.Name)
 	}
 	return nil
 }
 
+// lease is the last message on a subject. Its body names the holder, or is empty if there is none.
 type lease struct {
+	Election
 	js      jetstream.JetStream
 	stream  jetstream.Stream
 	subject string
-	self    string
-	ttl     time.Duration
-	observe func(string)
-	seq     uint64
+	// seq is the last message that this replica saw, and the condition of its next write.
+	seq uint64
 }
 
-// acquire waits until the lease is free or has not been renewed for its ttl by this replica's own clock.
+// acquire waits until the lease is free or has not been renewed for its TTL, by this replica's own clock.
 func (l *lease) acquire(ctx context.Context) bool {
 	var seen uint64
 	var seenAt time.Time
@@ -79,15 +78,15 @@ func (l *lease) acquire(ctx context.Context) bool {
 		if err != nil || seq != seen {
 			seen, seenAt = seq, time.Now()
 		}
-		if err == nil && (holder == "" || holder == l.self || time.Since(seenAt) >= l.ttl) {
-			if l.seq = seq; l.write(ctx, l.self) == nil {
-				l.observe(l.self)
+		if err == nil && (holder == "" || holder == l.Self || time.Since(seenAt) >= l.TTL) {
+			if l.seq = seq; l.write(ctx, l.Self) == nil {
+				l.Observe(l.Self)
 				return true
 			}
 		} else if err == nil {
-			l.observe(holder)
+			l.Observe(holder)
 		}
-		retry.Sleep(ctx, min(l.ttl/10, 250*time.Millisecond))
+		retry.Sleep(ctx, min(l.TTL/10, 250*time.Millisecond))
 	}
 	return false
 }
@@ -98,7 +97,7 @@ func (l *lease) hold(ctx context.Context, lead func(context.Context) error) (los
 	defer resign()
 	done := make(chan error, 1)
 	go func() { done <- lead(leading) }()
-	ticker := time.NewTicker(l.ttl / 4)
+	ticker := time.NewTicker(l.TTL / 4)
 	defer ticker.Stop()
 	// Renewals go on while lead winds down, so that a successor does not start beside it.
 	renewing := context.WithoutCancel(ctx)
@@ -108,28 +107,23 @@ func (l *lease) hold(ctx context.Context, lead func(context.Context) error) (los
 			return false, err
 		case <-ticker.C:
 		}
-		if l.write(renewing, l.self) == nil {
+		if l.write(renewing, l.Self) == nil {
 			renewed = time.Now()
 			continue
 		}
 		// A renewal whose reply was lost may have landed.
 		holder, seq, err := l.read(renewing)
-		if err == nil && holder == l.self {
+		if err == nil && holder == l.Self {
 			l.seq = seq
-		} else if err == nil || time.Since(renewed) >= l.ttl {
+		} else if err == nil || time.Since(renewed) >= l.TTL {
 			resign()
 			return true, <-done
 		}
 	}
 }
 
-func (l *lease) release(ctx context.Context) {
-	// If this fails, the lease runs out.
-	_ = l.write(context.WithoutCancel(ctx), "")
-}
-
 func (l *lease) read(ctx context.Context) (holder string, seq uint64, err error) {
-	ctx, cancel := context.WithTimeout(ctx, l.ttl/2)
+	ctx, cancel := context.WithTimeout(ctx, l.TTL/2)
 	defer cancel()
 	if l.stream == nil {
 		if l.stream, err = l.js.Stream(ctx, wire.LeaseStream); err != nil {
@@ -147,7 +141,7 @@ func (l *lease) read(ctx context.Context) (holder string, seq uint64, err error)
 }
 
 func (l *lease) write(ctx context.Context, holder string) error {
-	ctx, cancel := context.WithTimeout(ctx, l.ttl/2)
+	ctx, cancel := context.WithTimeout(ctx, l.TTL/2)
 	defer cancel()
 	ack, err := l.js.Publish(ctx, l.subject, []byte(holder), jetstream.WithExpectLastSequencePerSubject(l.seq), jetstream.WithRetryAttempts(0))
 	if err == nil {

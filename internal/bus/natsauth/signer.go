@@ -9,6 +9,8 @@ import (
 
 	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nkeys"
+
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
 const (
@@ -61,7 +63,7 @@ func (s *Signer) GameServer(namespace, name string) ([]byte, error) {
 			return nil, fmt.Errorf("issue game server credentials: %q is not a Kubernetes name", part)
 		}
 	}
-	own := strings.ReplaceAll(namespace, ".", "_") + "." + strings.ReplaceAll(name, ".", "_") + ".>"
+	own := wire.Token(namespace) + "." + wire.Token(name) + ".>"
 	return issueUser(s.key, func(user *jwt.UserClaims) {
 		user.Name = namespace + "/" + name
 		if s.key.public != s.account {

@@ -2,6 +2,7 @@
 package natsembed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -41,13 +42,10 @@ type Server struct{ *server.Server }
 // Start returns once the server takes clients.
 func Start(ctx context.Context, o Options) (*Server, error) {
 	options := &server.Options{
-		ServerName: "fleetbus", Host: "127.0.0.1", Port: o.Port, NoSigs: true,
+		ServerName: "fleetbus", Host: "127.0.0.1", Port: cmp.Or(o.Port, server.RANDOM_PORT), NoSigs: true,
 		JetStream: true, StoreDir: o.Dir, SyncAlways: o.SyncAlways,
-		// The default is a share of the free disk at start, and a stream that reserves more would not be made.
+		// The default is a share of the free disk at start, and a stream that asks for more would not be made.
 		JetStreamMaxStore: 1 << 40, JetStreamMaxMemory: 1 << 30,
-	}
-	if o.Port == 0 {
-		options.Port = server.RANDOM_PORT
 	}
 	if c := o.Cluster; c != nil {
 		options.ServerName = c.Name
@@ -60,10 +58,7 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("NATS: %w", err)
 	}
-	log := &logger{log: o.Log, fatal: make(chan error, 1)}
-	if o.Log == nil {
-		log.log = slog.New(slog.DiscardHandler)
-	}
+	log := &logger{log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)), fatal: make(chan error, 1)}
 	s.SetLogger(log, false, false)
 	s.Start()
 	for err == nil && !s.ReadyForConnections(25*time.Millisecond) {

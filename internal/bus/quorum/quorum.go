@@ -1,4 +1,4 @@
-// Package quorum tells whether a NATS server's word on a replicated stream can be believed.
+// Package quorum tells whether what a NATS server says of a replicated stream is up to date.
 package quorum
 
 import (
@@ -8,12 +8,12 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// lease is how lately a leader must have heard from a majority for its word to count. NATS holds an election after
+// heardWithin is how lately a leader must have heard from a majority to be believed. NATS holds an election after
 // four seconds of silence at the earliest, but a leader that is cut off takes ten or more to step down.
-const lease = 2500 * time.Millisecond
+const heardWithin = 2500 * time.Millisecond
 
-// ApplyLag is how long to wait before taking a leader that is behind a reader for one that has lost messages. A
-// follower can store and deliver a committed message before the leader has stored it.
+// ApplyLag is how long a leader may be behind a reader without having lost messages: a follower can store and
+// deliver a committed message before the leader has stored it.
 const ApplyLag = time.Second
 
 // ErrNoLeader means that the answer may be out of date, and should be asked for again.
@@ -31,7 +31,7 @@ func Check(cluster *jetstream.ClusterInfo) error {
 			return ErrNoLeader
 		}
 		if !replica.Pending {
-			if voters++; replica.Active > 0 && replica.Active < lease {
+			if voters++; replica.Active > 0 && replica.Active < heardWithin {
 				heard++
 			}
 		}

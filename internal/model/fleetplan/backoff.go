@@ -9,12 +9,23 @@ import (
 
 const (
 	firstDelay = 500 * time.Millisecond
-	// probes is how many servers a set that keeps failing tries at a time.
-	probes = 8
-	// proof is how long a server must stay Ready to show that its build does not just crash a little later.
-	proof = 10 * time.Second
-	// instant is how soon after Ready even an ordinary shutdown is a fault.
-	instant = time.Second
+	// trialServers is how many servers a set that keeps failing starts at a time.
+	trialServers = 8
+	// stableAfter is how long a server must stay Ready before a crash no longer counts against its build.
+	stableAfter = 10 * time.Second
+	// quitTooSoon is how soon after Ready even an ordinary shutdown counts as a failure.
+	quitTooSoon = time.Second
+)
+
+// buildState is how a set's servers last failed.
+type buildState int
+
+const (
+	working buildState = iota
+	// failsToStart is over as soon as one server is Ready.
+	failsToStart
+	// failsAfterReady is over only when a new server has stayed Ready, or is in use.
+	failsAfterReady
 )
 
 // Backoff spaces out a set's attempts while its servers keep failing. Its zero value allows everything.
@@ -24,40 +35,44 @@ type Backoff struct {
 	// Reason and Message are those of the last failure.
 	Reason, Message string
 
-	// rounds counts failed attempts. The servers of one attempt fail together, and count once.
-	rounds                     int
-	roundAt, retryAt, failedAt time.Time
-	// afterReady is set if the last failure was of a server that had just become Ready.
-	afterReady bool
+	state    buildState
+	failedAt time.Time
+	// rounds counts failed attempts, the last of them at roundAt. The servers of one attempt count once.
+	rounds  int
+	roundAt time.Time
 }
 
 // Failing reports whether the build is worth a warning. One lost Ready server is not.
-func (b Backoff) Failing() bool { return b.rounds > 1 || b.rounds == 1 && !b.afterReady }
+func (b Backoff) Failing() bool { return b.state == failsToStart || b.rounds > 1 }
 
 // Allow returns how many of the wanted servers may be created now, or else how long to wait.
 func (b Backoff) Allow(wanted, starting int, now time.Time) (int, time.Duration) {
-	switch {
-	case now.Before(b.retryAt):
-		return 0, b.retryAt.Sub(now)
-	case b.rounds > 2 && !b.afterReady:
-		return max(min(wanted, probes-starting), 0), 0
+	// The first failure brings no delay, so that a lone crash is replaced at once.
+	if b.rounds < 2 {
+		return wanted, 0
+	}
+	if wait := b.roundAt.Add(min(firstDelay<<min(b.rounds-2, 16), b.Cap)).Sub(now); wait > 0 {
+		return 0, wait
+	}
+	if b.state == failsToStart && b.rounds > 2 {
+		return max(min(wanted, trialServers-starting), 0), 0
 	}
 	return wanted, 0
 }
 
-// Observe takes one change of a set's server into account. The server was created at born.
-func (b Backoff) Observe(old, next *agonesv1.GameServer, born, now time.Time) Backoff {
+// Observe takes one change of a set's server into account.
+func (b Backoff) Observe(old, next *agonesv1.GameServer, created, now time.Time) Backoff {
 	switch {
 	case lifecycle.Ended(old):
 	case !lifecycle.Ended(next):
-		if started := lifecycle.BeforeReady(old) && !lifecycle.BeforeReady(next); started && !b.afterReady {
+		if started := lifecycle.BeforeReady(old) && !lifecycle.BeforeReady(next); started && b.state == failsToStart {
 			return Backoff{Cap: b.Cap}
 		}
 	case !endedByItself(next):
 	case lifecycle.BeforeReady(old):
-		return b.failed(next, false, born, now)
-	case diedYoung(old, next, now):
-		return b.failed(next, true, born, now)
+		return b.failed(next, failsToStart, created, now)
+	case endedSoonAfterReady(old, next, now):
+		return b.failed(next, failsAfterReady, created, now)
 	}
 	return b
 }
@@ -67,23 +82,18 @@ func endedByItself(gs *agonesv1.GameServer) bool {
 	return lifecycle.Failed(gs) || gs.Status.State == agonesv1.GameServerStateShutdown && gs.Status.Reason != lifecycle.ReasonScaledDown
 }
 
-func diedYoung(old, next *agonesv1.GameServer, now time.Time) bool {
+func endedSoonAfterReady(old, next *agonesv1.GameServer, now time.Time) bool {
 	if old.Status.State != agonesv1.GameServerStateReady || old.Annotations[agonesv1.LastAllocatedAnnotation] != "" {
 		return false
 	}
 	age := now.Sub(lifecycle.Since(old))
-	return age < instant || age < proof && lifecycle.Failed(next)
+	return age < quitTooSoon || age < stableAfter && lifecycle.Failed(next)
 }
 
-func (b Backoff) failed(gs *agonesv1.GameServer, afterReady bool, born, now time.Time) Backoff {
-	b.Reason, b.Message, b.afterReady, b.failedAt = gs.Status.Reason, gs.Status.Message, afterReady, now
-	if b.rounds > 0 && born.Before(b.roundAt) {
-		return b
-	}
-	b.rounds, b.roundAt = b.rounds+1, now
-	// The first failure is free, so that a lone crash is replaced at once.
-	if b.rounds > 1 {
-		b.retryAt = now.Add(min(firstDelay<<min(b.rounds-2, 16), b.Cap))
+func (b Backoff) failed(gs *agonesv1.GameServer, state buildState, created, now time.Time) Backoff {
+	b.Reason, b.Message, b.state, b.failedAt = gs.Status.Reason, gs.Status.Message, state, now
+	if !created.Before(b.roundAt) {
+		b.rounds, b.roundAt = b.rounds+1, now
 	}
 	return b
 }
@@ -91,21 +101,21 @@ func (b Backoff) failed(gs *agonesv1.GameServer, afterReady bool, born, now time
 // Review ends the back-off once the servers show that the build works, or nothing has failed for a long time. It also
 // returns when to look again, or zero.
 func (b Backoff) Review(servers []*agonesv1.GameServer, now time.Time) (Backoff, time.Duration) {
-	if b.rounds == 0 {
+	if b.state == working {
 		return b, 0
 	}
 	starting := false
 	for _, gs := range servers {
 		starting = starting || lifecycle.BeforeReady(gs)
 		// One bad node must not hold back a fleet whose other new servers live on.
-		recent := now.Sub(gs.CreationTimestamp.Time) < 6*proof
-		lives := lifecycle.Busy(gs) || gs.Status.State == agonesv1.GameServerStateReady && now.Sub(lifecycle.Since(gs)) >= proof
-		if b.afterReady && recent && lives && !lifecycle.Ended(gs) {
+		recent := now.Sub(gs.CreationTimestamp.Time) < 6*stableAfter
+		lives := lifecycle.Busy(gs) || gs.Status.State == agonesv1.GameServerStateReady && now.Sub(lifecycle.Since(gs)) >= stableAfter
+		if b.state == failsAfterReady && recent && lives && !lifecycle.Ended(gs) {
 			return Backoff{Cap: b.Cap}, 0
 		}
 	}
-	if !starting && now.Sub(b.failedAt) > b.Cap+proof {
+	if !starting && now.Sub(b.failedAt) > b.Cap+stableAfter {
 		return Backoff{Cap: b.Cap}, 0
 	}
-	return b, proof / 2
+	return b, stableAfter / 2
 }

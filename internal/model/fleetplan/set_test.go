@@ -65,7 +65,7 @@ func TestScaleDownOrder(t *testing.T) {
 	}
 }
 
-func TestPlan(t *testing.T) {
+func TestWhatASetCreatesAndRemoves(t *testing.T) {
 	for name, tc := range map[string]struct {
 		replicas int32
 		servers  string
@@ -79,9 +79,9 @@ func TestPlan(t *testing.T) {
 		"waits for an autoscaler":          {replicas: 2, adjust: func(s *Set) { s.Held = 1 }, want: "create 1"},
 		"keeps Ready servers in a rollout": {1, "a:Ready@x b:Scheduled@y", func(s *Set) { s.Rolling = true }, "shutdown b"},
 		"an Error stays during the back-off": {
-			1, "a:Error", func(s *Set) { s.Backoff = Backoff{rounds: 2, retryAt: start.Add(time.Second)} }, "wait 1s",
+			1, "a:Error", func(s *Set) { s.Backoff = Backoff{Cap: time.Second, rounds: 3, roundAt: start} }, "wait 1s",
 		},
-		"a failing build is only probed": {100, "a:Starting", func(s *Set) { s.Backoff = Backoff{rounds: 3} }, "create 7"},
+		"a failing build gets only a few servers": {100, "a:Starting", func(s *Set) { s.Backoff = Backoff{state: failsToStart, rounds: 3} }, "create 7"},
 		"marks the overflow, counting those marked": {
 			2, "a:Allocated b:Allocated c:Allocated d:Allocated e:Allocated",
 			func(s *Set) {
@@ -132,7 +132,7 @@ func TestAPlanReachesTheSizeAndEndsNoMatch(t *testing.T) {
 	})
 }
 
-func TestStatus(t *testing.T) {
+func TestStatusSumsServersWithoutOverflow(t *testing.T) {
 	all := servers("a:Ready/9 b:Allocated/4 c:Reserved d:Starting/9 e:Shutdown/0 f:Unhealthy")
 	all[0].Status.Lists = map[string]agonesv1.ListStatus{"huge": {Capacity: math.MaxInt64, Values: []string{"x"}}}
 	all[1].Status.Lists = all[0].Status.Lists
@@ -148,19 +148,19 @@ func TestStatus(t *testing.T) {
 	}
 }
 
-func TestBackoff(t *testing.T) {
+func TestAFailingBuildIsSlowedUntilItWorks(t *testing.T) {
 	now, b := start, Backoff{Cap: 30 * time.Second}
-	observe := func(from, to string, born time.Time) {
+	observe := func(from, to string, created time.Time) {
 		old := servers("a:" + from)[0]
-		old.CreationTimestamp.Time = born
-		b = b.Observe(old, servers("a:" + to)[0], born, now)
+		old.CreationTimestamp.Time = created
+		b = b.Observe(old, servers("a:" + to)[0], created, now)
 	}
 	// attempt starts three servers, which all fail, and returns the pause that follows.
 	attempt := func(from, to string) time.Duration {
-		born := now
+		created := now
 		now = now.Add(time.Millisecond)
 		for range 3 {
-			observe(from, to, born)
+			observe(from, to, created)
 		}
 		_, wait := b.Allow(3, 0, now)
 		now = now.Add(wait)
@@ -189,7 +189,7 @@ func TestBackoff(t *testing.T) {
 	}
 	survivor := servers("a:Ready")
 	survivor[0].CreationTimestamp.Time = now
-	if b, _ = b.Review(survivor, now.Add(proof)); b.Failing() {
+	if b, _ = b.Review(survivor, now.Add(stableAfter)); b.Failing() {
 		t.Error("a server that stays Ready does not end the back-off")
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Demand is one source's word that it is about to need servers.
+// Demand is one source's notice that it is about to need servers.
 type Demand struct {
 	Source  string `json:"source"`
 	Servers int32  `json:"servers"`

@@ -41,9 +41,24 @@ type Governor struct {
 	wanted int32
 	peaks  []peak
 
-	inUse, idle, scheduled bool
-	lastUse, woken         time.Time
+	activity activity
+	// since is when a waking fleet was woken, and otherwise when the fleet was last used.
+	since time.Time
+	// used is whether the fleet was in use at the last decision or after it, and scheduled, whether a schedule decided.
+	used, scheduled bool
 }
+
+// activity is where a fleet stands with idleSeconds.
+type activity int
+
+const (
+	// awake becomes idle after idleSeconds without use.
+	awake activity = iota
+	// idle holds the fleet at zero, and becomes waking when the fleet is used.
+	idle
+	// waking becomes awake with the first Ready server, since a game may take longer to start than idleSeconds.
+	waking
+)
 
 type peak struct {
 	replicas int32
@@ -51,19 +66,24 @@ type peak struct {
 }
 
 // NewGovernor starts a fleet's memory. A fleet that was idle stays so until it is used.
-func NewGovernor(wasIdle bool) *Governor { return &Governor{idle: wasIdle} }
+func NewGovernor(wasIdle bool) *Governor {
+	if wasIdle {
+		return &Governor{activity: idle}
+	}
+	return &Governor{}
+}
 
 // Used records a use that no snapshot may show: a request that found no server, or a match
 // that began and ended between two decisions.
-func (g *Governor) Used() { g.inUse = true }
+func (g *Governor) Used() { g.used = true }
 
 // Decide evaluates the autoscaler's policy and paces the result.
 func (g *Governor) Decide(spec *autoscalingv1.FleetAutoscalerSpec, s Snapshot, ask Ask) Decision {
 	current := s.Fleet.DesiredReplicas()
 	if !g.started {
-		g.started, g.wanted, g.lastUse = true, current, s.Now
-		g.idle = g.idle && current == 0
-		g.scheduled = g.idle
+		g.started, g.wanted, g.since = true, current, s.Now
+		g.noteSize(current)
+		g.scheduled = g.activity == idle
 	}
 
 	target, err := Evaluate(spec.Policy, s, ask)
@@ -73,20 +93,20 @@ func (g *Governor) Decide(spec *autoscalingv1.FleetAutoscalerSpec, s Snapshot, a
 	}
 	if err == nil {
 		// A schedule opens in order to have servers ready, so its opening is a use.
-		g.inUse = g.inUse || (target.Scheduled && !g.scheduled)
+		g.used = g.used || (target.Scheduled && !g.scheduled)
 		g.scheduled = target.Scheduled
 	}
 	idleAt := g.idleAt(seconds(spec.IdleSeconds), s)
 	if err != nil || target.Inactive {
-		// Without a target, no lower size is holding.
+		// Time without a target does not count towards scaleDownDelaySeconds.
 		g.remember(current, s.Now, seconds(spec.ScaleDownDelaySeconds))
-		g.idle = g.idle && current == 0
-		d.Idle = g.idle
+		g.noteSize(current)
+		d.Idle = g.activity == idle
 		return d
 	}
 
-	if g.idle = g.idle || (!idleAt.IsZero() && !s.Now.Before(idleAt)); g.idle {
-		g.wanted, g.peaks = 0, nil
+	if g.activity == idle || !idleAt.IsZero() && !s.Now.Before(idleAt) {
+		g.activity, g.wanted, g.peaks = idle, 0, nil
 		d.Replicas, d.Idle = 0, true
 		return d
 	}
@@ -97,6 +117,13 @@ func (g *Governor) Decide(spec *autoscalingv1.FleetAutoscalerSpec, s Snapshot, a
 		d.Next = earliest(d.Next, g.peaks[0].until.Add(delay))
 	}
 	return d
+}
+
+// noteSize ends the idleness of a fleet that someone else has scaled up.
+func (g *Governor) noteSize(replicas int32) {
+	if g.activity == idle && replicas > 0 {
+		g.activity = awake
+	}
 }
 
 // remember keeps the sizes that were wanted within the delay and are above the present one.
@@ -114,25 +141,22 @@ func (g *Governor) remember(wanted int32, now time.Time, delay time.Duration) {
 // as idle if nothing more happens. Zero means never.
 func (g *Governor) idleAt(after time.Duration, s Snapshot) time.Time {
 	inUse := s.busy() > 0 || len(s.liveDemand()) > 0
-	if inUse || g.inUse || after == 0 {
-		if g.idle {
-			g.idle, g.woken = false, s.Now
-		}
-		g.lastUse = s.Now
+	if used := inUse || g.used || after == 0; used && g.activity == idle {
+		g.activity, g.since = waking, s.Now
+	} else if used && g.activity == awake {
+		g.since = s.Now
 	}
-	g.inUse = inUse
-
-	// A game may take longer to start than idleSeconds. Its server is not given up half way.
-	if !g.woken.IsZero() {
-		g.lastUse = s.Now
-		if s.Status.ReadyReplicas > 0 || s.busy() > 0 || s.Now.Sub(g.woken) >= wakeLimit {
-			g.woken = time.Time{}
-		}
+	g.used = inUse
+	if g.activity == waking && (s.Status.ReadyReplicas > 0 || s.busy() > 0 || s.Now.Sub(g.since) >= wakeLimit) {
+		g.activity, g.since = awake, s.Now
 	}
-	if inUse || after == 0 {
+	switch {
+	case inUse || after == 0:
 		return time.Time{}
+	case g.activity == waking:
+		return s.Now.Add(after)
 	}
-	return g.lastUse.Add(after)
+	return g.since.Add(after)
 }
 
 func seconds(n int32) time.Duration { return time.Duration(max(n, 0)) * time.Second }

@@ -18,7 +18,7 @@ type step struct {
 	fails         bool
 }
 
-func TestGovernor(t *testing.T) {
+func TestScaleDownDelayAndIdleTime(t *testing.T) {
 	matches := func(n int) Snapshot { return fleetOf(allocated(n, 0), ready(1)) }
 	cases := map[string]struct {
 		policy      policy

@@ -111,7 +111,7 @@ func (p slotPolicy) grow(s Snapshot, wantFree, fewest int64) (Target, error) {
 	return Target{Replicas: toReplicas(add(int64(s.Status.Replicas), more)), Limit: limit}, nil
 }
 
-// shrink reckons with the servers that a scale-down would really remove, in its order.
+// shrink counts the servers that a scale-down would really remove, in its order.
 func (p slotPolicy) shrink(s Snapshot, wantFree, fewest int64) Target {
 	var removable, busy []slots
 	for _, gs := range s.Servers() {

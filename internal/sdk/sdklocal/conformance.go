@@ -56,8 +56,8 @@ func (c *Conformance) Record(name, value string) {
 	}
 }
 
-// Verdict returns every way in which the calls so far differ from those expected.
-func (c *Conformance) Verdict() error {
+// Check returns every way in which the calls so far differ from those expected.
+func (c *Conformance) Check() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var problems []error

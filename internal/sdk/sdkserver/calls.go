@@ -14,7 +14,7 @@ import (
 	"github.com/fleetbus/fleetbus/pkg/api/sdkpb"
 )
 
-// These are the ways from every transport to the backend. Their errors are gRPC statuses.
+// gRPC, REST and WebSocket all reach the backend through these methods. Their errors are gRPC statuses.
 
 func (s *Server) note(ctx context.Context, call, value string) {
 	s.cfg.Log.DebugContext(ctx, "SDK call", "call", call)
@@ -52,9 +52,10 @@ func (s *Server) watch(ctx context.Context, send func(*sdkpb.GameServer) error) 
 	if s.watches.Add(1) > maxWatches {
 		return status.Errorf(codes.ResourceExhausted, "the limit of %d open watches is reached; close those that are no longer read", maxWatches)
 	}
-	ctx, cancel := s.untilClosed(ctx)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	// A closing server ends the watch like any other, and does not blame the client's context.
+	defer context.AfterFunc(s.streams, cancel)()
+	// If the server closes meanwhile, the watch ends without an error.
 	if _, err := s.get(ctx, "watch"); err != nil && ctx.Err() == nil {
 		return err
 	}

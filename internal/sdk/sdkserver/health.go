@@ -12,19 +12,21 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// health judges a game by its pings alone. The state of the bus plays no part.
+// health judges a game by its pings alone. The state of the bus plays no part. It goes once through three phases,
+// which are the steps of run.
 type health struct {
 	backend Backend
 	log     *slog.Logger
 
-	start, firstPing func()
-	started, heard   chan struct{}
-	pinged, failed   atomic.Bool
-	delivered        chan struct{}
+	// start and firstPing close started and heard. reported is closed once a failure is stored.
+	start, firstPing         func()
+	started, heard, reported chan struct{}
+	// pinged is cleared by each check.
+	pinged, failed atomic.Bool
 }
 
 func newHealth(backend Backend, log *slog.Logger) *health {
-	h := &health{backend: backend, log: log, started: make(chan struct{}), heard: make(chan struct{}), delivered: make(chan struct{})}
+	h := &health{backend: backend, log: log, started: make(chan struct{}), heard: make(chan struct{}), reported: make(chan struct{})}
 	h.start = sync.OnceFunc(func() { close(h.started) })
 	h.firstPing = sync.OnceFunc(func() { close(h.heard) })
 	return h
@@ -36,27 +38,13 @@ func (h *health) ping() {
 }
 
 func (h *health) run(ctx context.Context) {
-	if !h.awaitStart(ctx) || !h.awaitFailure(ctx) {
-		return
-	}
-	h.failed.Store(true)
-	h.log.Warn("the game has stopped sending health pings")
-	// Do waits out an outage. It fails while the record is missing, and the record may come back.
-	for {
-		_, _, err := h.backend.Do(ctx, sdkops.Op{Kind: sdkops.Unhealthy})
-		if err == nil {
-			close(h.delivered)
-			return
-		}
-		if !retry.Sleep(ctx, h.period()) {
-			return
-		}
-		h.log.Debug("the health verdict was not stored", "error", err)
+	if h.awaitStart(ctx) && h.awaitFailure(ctx) {
+		h.report(ctx)
 	}
 }
 
-// awaitStart waits for the runtime's word. A container with a liveness probe of its own never sends it, so
-// a game that pings is also checked from one initial delay after its first ping.
+// awaitStart waits until the runtime says that the initial delay is over. It never does for a container with a
+// liveness probe of its own, so checks also begin one initial delay after the first ping.
 func (h *health) awaitStart(ctx context.Context) bool {
 	gs, err := h.backend.Feed().Await(ctx)
 	if err != nil {
@@ -87,6 +75,20 @@ func (h *health) awaitFailure(ctx context.Context) bool {
 		}
 	}
 	return false
+}
+
+// report keeps trying: Do waits out an outage, but fails while the record is missing, and the record may come back.
+func (h *health) report(ctx context.Context) {
+	h.failed.Store(true)
+	h.log.Warn("the game has stopped sending health pings")
+	for again := true; again; again = retry.Sleep(ctx, h.period()) {
+		_, _, err := h.backend.Do(ctx, sdkops.Op{Kind: sdkops.Unhealthy})
+		if err == nil {
+			close(h.reported)
+			return
+		}
+		h.log.Debug("the failed health check was not stored", "error", err)
+	}
 }
 
 func checked(gs *agonesv1.GameServer) bool {

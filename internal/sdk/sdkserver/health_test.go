@@ -12,7 +12,7 @@ import (
 )
 
 // Time is simulated. The period is 5 s, the threshold 3 and the initial delay 30 s.
-func TestHealthVerdict(t *testing.T) {
+func TestWhenMissedPingsFailAGame(t *testing.T) {
 	const never = -1
 	everyTen := make([]int, 100)
 	for i := range everyTen {
@@ -58,7 +58,7 @@ func TestHealthVerdict(t *testing.T) {
 					got = int(time.Since(began) / time.Second)
 				}
 				if state := backend.Feed().Latest().Status.State; got != tc.want || (state == "Unhealthy") != (tc.want != never) {
-					t.Errorf("the verdict came at %d s, want %d; the state is %s", got, tc.want, state)
+					t.Errorf("the game failed at %d s, want %d; the state is %s", got, tc.want, state)
 				}
 			})
 		})

@@ -29,12 +29,6 @@ func listen(address string, port int) ([]net.Listener, error) {
 
 func portOf(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Port }
 
-func closeAll(listeners []net.Listener) {
-	for _, listener := range listeners {
-		listener.Close()
-	}
-}
-
 // clients counts open connections. While there is one, the game is still running.
 type clients struct {
 	mu   sync.Mutex

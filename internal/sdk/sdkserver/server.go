@@ -86,7 +86,9 @@ func Start(cfg Config, backend Backend) (*Server, error) {
 	}
 	httpListeners, err := listen(cfg.Address, cfg.HTTPPort)
 	if err != nil {
-		closeAll(grpcListeners)
+		for _, listener := range grpcListeners {
+			listener.Close()
+		}
 		return nil, fmt.Errorf("the SDK's HTTP port: %w", err)
 	}
 	cfg.GRPCPort, cfg.HTTPPort = portOf(grpcListeners[0]), portOf(httpListeners[0])
@@ -133,8 +135,8 @@ func (s *Server) StartHealthChecks() { s.health.start() }
 // Healthy is true until the game has missed too many pings.
 func (s *Server) Healthy() bool { return !s.health.failed.Load() }
 
-// FoundUnhealthy is closed once a verdict of missed pings has been delivered.
-func (s *Server) FoundUnhealthy() <-chan struct{} { return s.health.delivered }
+// FoundUnhealthy is closed once the server is stored as Unhealthy for missing its pings.
+func (s *Server) FoundUnhealthy() <-chan struct{} { return s.health.reported }
 
 // WaitForHangUp returns when no client is connected, or when ctx ends.
 func (s *Server) WaitForHangUp(ctx context.Context) { s.clients.wait(ctx) }
@@ -156,11 +158,4 @@ func (s *Server) Close(ctx context.Context) error {
 		return fmt.Errorf("the last SDK calls of the game were not stored: %w", err)
 	}
 	return nil
-}
-
-// untilClosed returns a context that also ends when the server closes.
-func (s *Server) untilClosed(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(s.streams, cancel)
-	return ctx, func() { stop(); cancel() }
 }

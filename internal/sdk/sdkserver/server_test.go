@@ -16,7 +16,7 @@ import (
 )
 
 // In local mode too, a watch that is opened after the allocation starts with it, though nothing else changes.
-func TestF13LocalWatchStartsWithTheCurrentState(t *testing.T) {
+func TestALocalWatchStartsWithTheCurrentState(t *testing.T) {
 	for _, transport := range sdktest.Transports {
 		t.Run(transport, func(t *testing.T) {
 			game := local(t)

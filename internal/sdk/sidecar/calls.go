@@ -21,8 +21,8 @@ const (
 	// An attempt's time-out doubles between these, so that a slow store is not buried in repeats.
 	firstAttemptTimeout = 2 * time.Second
 	lastAttemptTimeout  = 16 * time.Second
-	// rebuildPatience is how long a call waits for a record that the bus has lost, or does not have yet.
-	rebuildPatience = time.Minute
+	// rebuildTimeout is how long a call waits for a record that the bus has lost, or does not have yet.
+	rebuildTimeout = time.Minute
 )
 
 var (
@@ -50,7 +50,7 @@ type callQueue struct {
 	mu      sync.Mutex
 	pending []*call
 	bytes   int
-	// number and missingSince belong to the one sender.
+	// number is that of the call in flight, and missingSince when the record was first found missing. Only send uses them.
 	number       uint64
 	missingSince time.Time
 }
@@ -58,7 +58,7 @@ type callQueue struct {
 // Do returns once op is stored. Calls are stored in order, through any outage, even if their callers hang up.
 func (c *Client) Do(ctx context.Context, op sdkops.Op) (*agonesv1.GameServer, bool, error) {
 	last := c.feed.Latest()
-	if ignores(last, op) {
+	if isNoOp(last, op) {
 		return last, false, nil
 	}
 	next := &call{op: op, traceParent: wire.TraceParent(ctx), done: make(chan struct{})}
@@ -77,13 +77,13 @@ func (c *Client) Do(ctx context.Context, op sdkops.Op) (*agonesv1.GameServer, bo
 	}
 }
 
-// ignores reports whether op is a state call on a server that has ended. Such a call needs no bus, so a game that
-// is being stopped can make it whatever else is stopping.
-func ignores(gs *agonesv1.GameServer, op sdkops.Op) bool {
+// isNoOp reports whether op is a state call on a server that has ended. It is answered without the bus,
+// which may be stopping together with the game.
+func isNoOp(gs *agonesv1.GameServer, op sdkops.Op) bool {
 	return gs != nil && op.Kind.ChangesState() && lifecycle.Ended(gs)
 }
 
-// enqueue returns the call whose outcome is next's.
+// enqueue returns the call to wait for: next, or an earlier one that it repeats.
 func (c *Client) enqueue(next *call) (*call, error) {
 	q := &c.calls
 	q.mu.Lock()
@@ -91,8 +91,8 @@ func (c *Client) enqueue(next *call) (*call, error) {
 	if c.life.Err() != nil {
 		return nil, errClosed
 	}
-	if twin := q.twinOf(next); twin != nil {
-		return twin, nil
+	if earlier := q.repeatOf(next); earlier != nil {
+		return earlier, nil
 	}
 	if next.op.Kind == sdkops.Ready && q.leavesReady(c.feed.Latest()) {
 		next.op.RepeatedAt = time.Now()
@@ -114,9 +114,9 @@ func (q *callQueue) leavesReady(last *agonesv1.GameServer) bool {
 		!slices.ContainsFunc(q.pending, func(waiting *call) bool { return waiting.op.Kind.ChangesState() })
 }
 
-// twinOf finds a waiting call that next merely repeats. A game that retries Ready through an outage means one
-// Ready: stored one after another, the second would free the server from the match that the first brought.
-func (q *callQueue) twinOf(next *call) *call {
+// repeatOf finds a waiting call that next merely repeats. If a game's retries of Ready during an outage were all
+// stored, the server could be allocated after the first, and the second would take it out of that match.
+func (q *callQueue) repeatOf(next *call) *call {
 	kind := next.op.Kind
 	for _, waiting := range slices.Backward(q.pending) {
 		switch {
@@ -153,7 +153,7 @@ func (c *Client) send(next *call) {
 func (c *Client) deliver(op sdkops.Op, req Request) (*agonesv1.GameServer, bool, error) {
 	delays, timeouts := retry.Backoff(firstRetry, lastRetry), retry.Backoff(firstAttemptTimeout, lastAttemptTimeout)
 	for timeout, warned := timeouts.Step(), false; c.life.Err() == nil; {
-		if last := c.feed.Latest(); ignores(last, op) {
+		if last := c.feed.Latest(); isNoOp(last, op) {
 			return last, false, nil
 		}
 		ctx, cancel := context.WithTimeout(c.life, timeout)
@@ -191,14 +191,15 @@ func (c *Client) deliver(op sdkops.Op, req Request) (*agonesv1.GameServer, bool,
 	return nil, false, errClosed
 }
 
+// giveUpOnMissing returns nil while it is worth waiting for a missing record to be rebuilt.
 func (c *Client) giveUpOnMissing(op sdkops.Op) error {
 	switch last := c.feed.Latest(); {
-	case ignores(last, op):
+	case isNoOp(last, op):
 	case last != nil && last.IsBeingDeleted():
 		return errDeleted
 	case c.calls.missingSince.IsZero():
 		c.calls.missingSince = time.Now()
-	case time.Since(c.calls.missingSince) > rebuildPatience:
+	case time.Since(c.calls.missingSince) > rebuildTimeout:
 		return errMissing
 	}
 	return nil

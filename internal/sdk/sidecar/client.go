@@ -126,6 +126,7 @@ func (c *Client) exchange(ctx context.Context, verb Verb, req Request) (Reply, e
 	return reply, err
 }
 
+// request matches replies by hand: conn.Request has one inbox for a connection, and on a host many sidecars share one.
 func (c *Client) request(ctx context.Context, verb Verb, req Request) (Reply, error) {
 	var reply Reply
 	body, err := json.Marshal(req)

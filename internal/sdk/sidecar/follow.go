@@ -52,7 +52,7 @@ func (c *Client) onEvent() nats.MsgHandler {
 	return func(msg *nats.Msg) {
 		var event wire.Envelope[*agonesv1.GameServer]
 		err := json.Unmarshal(msg.Data, &event)
-		// A rebuilt record is a guess, until this sidecar has confirmed it.
+		// The game must not see a rebuilt record, which may be out of date until this sidecar has confirmed it.
 		if err != nil || event.Data == nil || lifecycle.Recovering(event.Data) {
 			c.refreshSoon()
 			return
@@ -106,7 +106,7 @@ func (c *Client) heartbeats() {
 	}
 }
 
-// reads lets getters that wait together share one request, as long as it starts after each of them did.
+// reads lets concurrent Gets share one request. It must start after each of them did, or it could miss a write.
 type reads struct {
 	turn      chan struct{}
 	started   atomic.Uint64
@@ -120,9 +120,9 @@ func (c *Client) Get(ctx context.Context) (*agonesv1.GameServer, error) {
 	if deadline, ok := ctx.Deadline(); ok {
 		timeout = min(timeout, time.Until(deadline)/2)
 	}
-	patience, cancel := context.WithTimeout(ctx, timeout)
+	asking, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	c.read(patience)
+	c.read(asking)
 	return c.feed.Await(ctx)
 }
 
