@@ -34,7 +34,7 @@ type objectID struct {
 	key  Key
 }
 
-// feed is one ordered consumer.
+// feed is the ordered consumer that fills the view.
 type feed struct {
 	consuming jetstream.ConsumeContext
 	received  atomic.Uint64
@@ -54,8 +54,8 @@ type load struct {
 // startLoad begins to fill the view from the start of the stream.
 func (s *Store) startLoad(ctx context.Context, stream jetstream.Stream) (*feed, error) {
 	l := &load{started: time.Now(), objects: map[objectID]message{}}
-	// The consumer comes before the head. It passes over a message that a later one on its subject has replaced by
-	// now, so a load that stopped at an earlier head would leave that object in an old state.
+	// The consumer is made before the head is asked for. It skips each message that a later one on its subject has
+	// replaced, so a load that ended at an earlier head could leave an object in an old state.
 	consumer, err := orderedConsumer(ctx, stream, jetstream.OrderedConsumerConfig{DeliverPolicy: jetstream.DeliverLastPerSubjectPolicy})
 	if err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func (s *Store) startFeed(consumer jetstream.Consumer, f *feed) (_ *feed, err er
 		s.view.feed = f
 	}
 	s.view.mu.Unlock()
-	// The follower notices a feed that has stopped, whatever the cause, so errors need no handler.
+	// supervise notices a feed that has stopped, whatever the cause, so errors need no handler.
 	f.consuming, err = consumer.Consume(func(msg jetstream.Msg) { s.receive(f, msg) }, jetstream.PullMaxMessages(4096))
 	return f, err
 }
@@ -136,7 +136,7 @@ func (s *Store) receive(f *feed, raw jetstream.Msg) {
 	apply := s.prepare(msg)
 	s.view.mu.Lock()
 	defer s.view.mu.Unlock()
-	if s.view.feed == f && msg.seq > s.view.position {
+	if s.view.feed == f && msg.seq > s.view.progress.Load() {
 		apply()
 		s.view.advance(msg.seq)
 	}
@@ -149,7 +149,7 @@ func (s *Store) prepare(msg message) (apply func()) {
 		return func() { s.applyOther(msg) }
 	}
 	if own, ok := s.inFlight.Load(msg.header.Get(writeHeader)); ok {
-		return func() { own.(adopt)(msg.seq, true) }
+		return func() { own.(ownWrite)(msg.seq, true) }
 	}
 	if t.holds(msg.key(), msg.seq) {
 		return func() {}
@@ -183,9 +183,9 @@ func (s *Store) skip(msg message, cause error) {
 // finishLoad replaces the view's content, and tells watchers the difference.
 func (s *Store) finishLoad(f *feed, l *load, seq uint64) {
 	// Sequences can be trusted only in the stream that they came from, and only if it has not gone back.
-	exact := l.head.epoch == s.view.state().epoch && l.head.seq >= s.view.progress.Load()
+	sameStream := l.head.epoch == s.view.state().epoch && l.head.seq >= s.view.progress.Load()
 	changed := slices.Collect(maps.Values(l.objects))
-	if exact {
+	if sameStream {
 		changed = slices.DeleteFunc(changed, func(msg message) bool { return s.tables[msg.route.Kind].holds(msg.key(), msg.seq) })
 	}
 	applies := make([]func(), len(changed))
@@ -207,16 +207,16 @@ func (s *Store) finishLoad(f *feed, l *load, seq uint64) {
 		return
 	}
 	v.enterEpoch(l.head.epoch)
-	if !exact {
+	if !sameStream {
 		s.templates.reset()
 	}
 	for _, msg := range l.others {
 		s.applyOther(msg)
 	}
 	for _, t := range s.tables {
-		t.forgetAllBut(l.objects, exact)
+		t.forgetAllBut(l.objects, sameStream)
 	}
-	v.replacing = !exact
+	v.replacing = !sameStream
 	for _, apply := range applies {
 		apply()
 		f.received.Add(1)

@@ -15,8 +15,8 @@ import (
 
 const (
 	checkEvery = 500 * time.Millisecond
-	// A feed that is behind and gets nothing is replaced; its server may have died without a word. If that does not
-	// help, the message that it waits for is gone, and the view is loaded again.
+	// A feed that is behind and receives nothing is replaced, since its server may have died unnoticed. If that does
+	// not help, the message that it waits for is gone, and the view is loaded again.
 	checksUntilResume = 2
 	checksUntilReload = 20
 )
@@ -30,9 +30,9 @@ func (s *Store) Run(ctx context.Context) error {
 	var background sync.WaitGroup
 	defer background.Wait()
 	defer cancel()
-	background.Go(func() { s.tidy(ctx) })
+	background.Go(func() { s.keepPurging(ctx) })
 
-	complaints := rate.Sometimes{Interval: 10 * time.Second}
+	warnings := rate.Sometimes{Interval: 10 * time.Second}
 	for {
 		err := s.follow(ctx)
 		s.view.invalidate()
@@ -44,7 +44,7 @@ func (s *Store) Run(ctx context.Context) error {
 		case errors.Is(err, errReload):
 			s.log.Info("loading the view again")
 		default:
-			complaints.Do(func() { s.log.Warn("waiting for the store", "error", err) })
+			warnings.Do(func() { s.log.Warn("waiting for the store", "error", err) })
 			retry.Sleep(ctx, 4*retryPause)
 		}
 	}
@@ -72,15 +72,18 @@ func (s *Store) follow(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer func() { f.consuming.Stop() }()
+	return s.supervise(ctx, found, f)
+}
 
+// supervise compares the view with the stream's head at each check, to measure Lag and to notice a stalled feed.
+func (s *Store) supervise(ctx context.Context, found *opened, f *feed) error {
+	defer func() { f.consuming.Stop() }()
 	ticker := time.NewTicker(min(checkEvery, found.grace/8))
 	defer ticker.Stop()
-	var owed struct {
-		head head
-		at   time.Time
-	}
-	for idle, received := 0, uint64(0); ; {
+	// Under steady writes the view is never at the newest head, so it is measured against that of an earlier check.
+	var target uint64
+	var targetAt time.Time
+	for stalls, received := 0, uint64(0); ; {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -94,22 +97,22 @@ func (s *Store) follow(ctx context.Context) error {
 		if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 			continue
 		}
-		behind := !live || !s.view.reached("", owed.head.seq)
+		behind := !live || !s.view.reached("", target)
 		if err == nil && !behind {
 			if s.view.reached("", head.seq) {
-				owed.at = asked
+				targetAt = asked
 			}
-			s.view.currentAt.Store(max(s.view.currentAt.Load(), owed.at.UnixNano()))
-			owed.head, owed.at = head, asked
+			s.view.currentAt.Store(max(s.view.currentAt.Load(), targetAt.UnixNano()))
+			target, targetAt = head.seq, asked
 		}
 		if now := f.received.Load(); !behind || now != received {
-			idle, received = 0, now
+			stalls, received = 0, now
 			continue
 		}
-		if idle++; idle >= checksUntilReload {
+		if stalls++; stalls >= checksUntilReload {
 			return errReload
 		}
-		if live && idle%checksUntilResume == 0 {
+		if live && stalls%checksUntilResume == 0 {
 			resuming, cancel := context.WithTimeout(ctx, requestTimeout)
 			next, err := s.resume(resuming, found.stream)
 			cancel()

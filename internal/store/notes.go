@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -105,9 +106,5 @@ func (n *Notes) apply(key string, data []byte) error {
 func (n *Notes) dropExpired(now time.Time) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	for key, note := range n.notes {
-		if !note.Expires.After(now) {
-			delete(n.notes, key)
-		}
-	}
+	maps.DeleteFunc(n.notes, func(_ string, note Note) bool { return !note.Expires.After(now) })
 }

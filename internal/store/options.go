@@ -12,7 +12,7 @@ type writeOptions struct {
 	revision uint64
 }
 
-// WithReason gives the event's reason. For a GameServer the default is status.reason, where that is news.
+// WithReason gives the event's reason. For a GameServer the default is status.reason, if that has just changed.
 func WithReason(reason string) Option { return func(o *writeOptions) { o.reason = reason } }
 
 // WithReceipts stores receipts in one atomic batch with the change. If one exists, nothing is stored and the error is
@@ -30,7 +30,7 @@ func WithCall(session string, number uint64) Option {
 // Always stores a write even if it changes nothing, so that its call is remembered. Its event is "updated".
 func Always() Option { return func(o *writeOptions) { o.always = true } }
 
-// AfterRevision makes Create go on from a lost record's revision, so that whoever saw that one is not ahead of the store.
+// AfterRevision makes Create go on from a lost record's revision, so that a sidecar that saw it is not ahead of the store.
 func AfterRevision(revision uint64) Option {
 	// The bound keeps a forged number from overflowing.
 	return func(o *writeOptions) { o.revision = min(revision, 1<<52) }

@@ -62,11 +62,11 @@ func (s *Store) newWrite(msg *nats.Msg, filter string, after uint64) *write {
 	return w
 }
 
-// adopt tells a writer its message's sequence and whether to put it in the view. It runs under the view's lock.
-type adopt func(seq uint64, apply bool)
+// ownWrite tells a writer its message's sequence and whether to put it in the view. It runs under the view's lock.
+type ownWrite func(seq uint64, apply bool)
 
 // commit publishes a write, and returns once the view holds it.
-func (s *Store) commit(ctx context.Context, w *write, own adopt) error {
+func (s *Store) commit(ctx context.Context, w *write, own ownWrite) error {
 	s.inFlight.Store(w.id, own)
 	defer s.inFlight.Delete(w.id)
 	seq, err := s.publish(ctx, w)
@@ -81,7 +81,7 @@ func (s *Store) commit(ctx context.Context, w *write, own adopt) error {
 	if live {
 		s.view.acknowledged.Store(max(seq, s.view.acknowledged.Load()))
 	}
-	own(seq, live && seq > s.view.position)
+	own(seq, live && seq > s.view.progress.Load())
 	s.view.mu.Unlock()
 	if !live {
 		// The write is stored, whether or not the reload ends in time.
@@ -91,7 +91,7 @@ func (s *Store) commit(ctx context.Context, w *write, own adopt) error {
 }
 
 // publish sends a write until it is stored, has lost or ctx ends. Sending it twice is safe because it is conditional,
-// but after a lost reply a conflict may be with the write itself, so then it looks.
+// but after a lost reply a conflict may be with the write itself, so then it reads the stream to find out.
 func (s *Store) publish(ctx context.Context, w *write) (uint64, error) {
 	if size, limit := int64(len(w.msg.Data)), s.conn.MaxPayload()-headerRoom; size > limit && limit > 0 {
 		return 0, apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("the object has %d bytes, and the bus carries at most %d", size, limit))
@@ -108,25 +108,21 @@ func (s *Store) publish(ctx context.Context, w *write) (uint64, error) {
 		case errors.Is(err, nats.ErrNoResponders), errors.Is(err, nats.ErrReconnectBufExceeded), errors.Is(err, nats.ErrConnectionClosed), errors.Is(err, errNotSent):
 		case err != nil:
 			maybeStored = true
-		case refusal.ErrorCode == codeWriteInFlight && maybeStored, isPassing(refusal):
+		case refusal.ErrorCode == codeWriteInFlight && maybeStored, isTransient(refusal):
 			err = refusal
 		case maybeStored:
-			seq, err = s.look(ctx, w)
-			if seq != 0 {
-				return seq, nil
-			}
-			if errors.Is(err, ErrUncertain) {
-				return 0, err
-			}
-			if err == nil && refusal.ErrorCode != codeWrongSequence {
+			switch seq, err = s.findWrite(ctx, w); {
+			case seq != 0, errors.Is(err, ErrUncertain):
+				return seq, err
+			case err != nil:
+			case refusal.ErrorCode != codeWrongSequence:
 				// Only a failed condition proves that the earlier copy, which may still be on its way, will fail too.
 				return 0, fmt.Errorf("%w: %w", ErrUncertain, refusal)
-			}
-			if err == nil {
-				return 0, s.explain(ctx, w, refusal)
+			default:
+				return 0, s.refusalError(ctx, w, refusal)
 			}
 		default:
-			return 0, s.explain(ctx, w, refusal)
+			return 0, s.refusalError(ctx, w, refusal)
 		}
 		if !retry.Sleep(ctx, delays.Step()) {
 			if maybeStored {
@@ -137,8 +133,8 @@ func (s *Store) publish(ctx context.Context, w *write) (uint64, error) {
 	}
 }
 
-// isPassing reports a refusal that a moment will cure.
-func isPassing(refusal *jetstream.APIError) bool {
+// isTransient reports whether trying again may succeed.
+func isTransient(refusal *jetstream.APIError) bool {
 	return refusal.Code == http.StatusTooManyRequests || refusal.ErrorCode == codeNotLeader || refusal.ErrorCode == codeBatchBroken
 }
 
@@ -189,14 +185,14 @@ func (s *Store) sendMessages(ctx context.Context, msgs []*nats.Msg) (uint64, *je
 	return ack.Seq, ack.Error, nil
 }
 
-// look returns the write's sequence if it was stored, and zero if it was not.
-func (s *Store) look(ctx context.Context, w *write) (uint64, error) {
+// findWrite returns the write's sequence if it was stored, and zero if it was not.
+func (s *Store) findWrite(ctx context.Context, w *write) (uint64, error) {
 	if w.filter == "" {
 		return 0, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	// A deposed leader lacks what its successor has stored.
+	// Asking for the head fails on a leader that has been replaced, which may lack the write.
 	if _, err := s.head(ctx); err != nil {
 		return 0, err
 	}
@@ -211,14 +207,14 @@ func (s *Store) look(ctx context.Context, w *write) (uint64, error) {
 	}
 	var winner wire.Envelope[json.RawMessage]
 	if w.revision != 0 && (json.Unmarshal(next.Data, &winner) != nil || winner.Revision != w.revision) {
-		// The message that would tell has been overwritten by later ones.
+		// The message with this revision has been overwritten, so nothing says whose it was.
 		return 0, ErrUncertain
 	}
 	return 0, nil
 }
 
-// explain turns the stream's refusal of a write that is not stored into an error.
-func (s *Store) explain(ctx context.Context, w *write, refusal *jetstream.APIError) error {
+// refusalError turns the stream's refusal of a write that is not stored into an error.
+func (s *Store) refusalError(ctx context.Context, w *write, refusal *jetstream.APIError) error {
 	switch refusal.ErrorCode {
 	case codeWrongSequence, codeWriteInFlight:
 		for _, receipt := range w.receipts {

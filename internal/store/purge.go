@@ -16,26 +16,26 @@ import (
 )
 
 const (
-	// purgeBatch purges go side by side. Most of one's time is its round trip, which alone would set their rate.
+	// purgeBatch is how many purges run at once. One at a time, round trips would limit their rate.
 	purgeBatch = 32
-	// purgeRest times a batch's duration passes before the next, since a purge holds the stream's lock.
+	// purgeRest is the pause after a batch, as a multiple of its duration: a purge holds up the stream's writes.
 	purgeRest = 3
-	// historyPatience is how long past its grace a deletion waits for HISTORY, which must not fill STATE by failing.
-	historyPatience = time.Hour
+	// maxHistoryWait bounds the wait for HISTORY to copy a deletion, so that a broken HISTORY cannot fill STATE.
+	maxHistoryWait = time.Hour
 )
 
-// grave is a deleted object, up to its tombstone.
-type grave struct {
+// deletion is a deleted object whose messages are still in the stream.
+type deletion struct {
 	objectID
 	tombstone
 }
 
-// tidy forgets what the view no longer needs and, in a maintaining program, purges it from the stream. Every such
+// keepPurging forgets what the view no longer needs and, in a maintaining program, purges it from the stream. Every such
 // program purges, with no leader: purging twice is harmless.
-func (s *Store) tidy(ctx context.Context) {
+func (s *Store) keepPurging(ctx context.Context) {
 	for s.WaitReady(ctx) == nil && retry.Sleep(ctx, min(s.opened.Load().grace/4, 5*time.Second)) {
 		s.Notes.dropExpired(time.Now())
-		if err := s.sweep(ctx); err != nil && ctx.Err() == nil {
+		if err := s.purgeOnce(ctx); err != nil && ctx.Err() == nil {
 			s.log.Debug("purging will be retried", "error", err)
 		}
 	}
@@ -45,13 +45,13 @@ func (s *Store) tidy(ctx context.Context) {
 type purge struct {
 	filter string
 	seq    uint64
-	// late says that its grace is long over.
+	// late means that it is long overdue.
 	late bool
-	// forget drops the view's note of it, once it is done.
+	// forget removes it from the view, once it is done.
 	forget func()
 }
 
-func (s *Store) sweep(ctx context.Context) error {
+func (s *Store) purgeOnce(ctx context.Context) error {
 	found := s.opened.Load()
 	limit := time.Now().Add(-found.grace)
 	// A view that is behind could take a template in use for an unused one.
@@ -73,14 +73,14 @@ func (s *Store) sweep(ctx context.Context) error {
 			t.dropTombstones(s.view.progress.Load())
 			continue
 		}
-		for _, g := range t.tombstonesBefore(limit) {
-			// No later event of the object would show that its last ones are missing.
-			if g.seq > copied() && limit.Sub(g.at) < historyPatience {
+		for _, d := range t.tombstonesBefore(limit) {
+			// If HISTORY missed these last events, no later revision would tell a reader of the gap.
+			if d.seq > copied() && limit.Sub(d.at) < maxHistoryWait {
 				continue
 			}
-			route := wire.Route{Kind: g.kind, Namespace: g.key.Namespace, Name: g.key.Name}
-			late := limit.Sub(g.at) > found.grace/4
-			purges = append(purges, purge{route.Object(wire.StatePrefix), g.seq, late, func() { t.dropTombstone(g) }})
+			route := wire.Route{Kind: d.kind, Namespace: d.key.Namespace, Name: d.key.Name}
+			late := limit.Sub(d.at) > found.grace/4
+			purges = append(purges, purge{route.Object(wire.StatePrefix), d.seq, late, func() { t.dropTombstone(d) }})
 		}
 	}
 	slices.SortFunc(purges, func(a, b purge) int { return cmp.Compare(a.seq, b.seq) })

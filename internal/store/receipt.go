@@ -101,7 +101,7 @@ func (s *Store) Once(ctx context.Context, key string, run func(*Receipt) (json.R
 	if repeat, ok := errors.AsType[*RepeatError](err); ok {
 		return repeat.Receipt.Result, nil
 	}
-	// A twin on another replica may be why this one failed.
+	// It may have failed because another replica carried out the same request.
 	if earlier, _ := s.Receipt(ctx, key); earlier != nil {
 		return earlier.Result, nil
 	}
@@ -124,7 +124,7 @@ func (s *Store) PutReceipt(ctx context.Context, receipt *Receipt) error {
 	w := s.newWrite(msg, msg.Subject, 0)
 	w.receipts = []*Receipt{receipt}
 	for {
-		// errLost without a receipt to show means that its twin is still in flight.
+		// errLost means that another write of this receipt is still in flight.
 		if _, err := s.publish(ctx, w); !errors.Is(err, errLost) {
 			receipt.stored = err == nil
 			return err

@@ -41,7 +41,7 @@ type Record[T Object] struct {
 
 	seq   uint64
 	epoch string
-	private
+	headers
 }
 
 // The records of each kind.
@@ -93,22 +93,22 @@ const (
 	callHeader     = "Fleetbus-Call"
 )
 
-// private is what each message of an object hands on to the next.
-type private struct {
+// headers are what a record keeps outside its event. Each write carries them forward.
+type headers struct {
 	template string
 	call     string
 }
 
-func readPrivate(header nats.Header) private {
-	return private{template: header.Get(templateHeader), call: header.Get(callHeader)}
+func readHeaders(header nats.Header) headers {
+	return headers{template: header.Get(templateHeader), call: header.Get(callHeader)}
 }
 
-func (p private) write(header nats.Header) {
-	if p.template != "" {
-		header.Set(templateHeader, p.template)
+func (h headers) write(header nats.Header) {
+	if h.template != "" {
+		header.Set(templateHeader, h.template)
 	}
-	if p.call != "" {
-		header.Set(callHeader, p.call)
+	if h.call != "" {
+		header.Set(callHeader, h.call)
 	}
 }
 

@@ -69,7 +69,7 @@ type Store struct {
 	view      view
 	writer    string
 	writes    atomic.Uint64
-	// inFlight lets the view take this program's own writes without decoding them: write id to func(seq uint64).
+	// inFlight lets the view take this program's own writes without decoding them: write id to ownWrite.
 	inFlight sync.Map
 
 	started     time.Time

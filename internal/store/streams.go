@@ -24,7 +24,7 @@ const (
 )
 
 // depth is how many messages STATE keeps on one subject, so that HISTORY can copy a burst before it is overwritten.
-// A hot object is written once a round trip, which is many times in one scheduling delay.
+// A busy object can be written many times before the copying gets a turn on the processor.
 const depth = 64
 
 // opened is STATE as it was found.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -19,13 +20,13 @@ import (
 type table interface {
 	// decode returns a function that applies the message under the view's lock.
 	decode(msg message) (func(), error)
-	// forgetAllBut starts a reload. With exact, sequences are those of the stream that the table came from.
-	forgetAllBut(keep map[objectID]message, exact bool)
+	// forgetAllBut starts a reload. Without sameStream, the sequences that the table holds no longer mean anything.
+	forgetAllBut(keep map[objectID]message, sameStream bool)
 	// holds reports whether the table already has the message or a later one.
 	holds(key Key, seq uint64) bool
 	dropTombstones(upTo uint64)
-	tombstonesBefore(t time.Time) []grave
-	dropTombstone(g grave)
+	tombstonesBefore(t time.Time) []deletion
+	dropTombstone(d deletion)
 }
 
 // Table reads and writes the objects of one kind.
@@ -156,7 +157,7 @@ func (t *Table[T]) decode(msg message) (func(), error) {
 	record := &Record[T]{
 		Object: envelope.Data, Fleet: msg.route.Fleet, Event: events.Type(msg.route.Event), Reason: envelope.Reason,
 		Trace: envelope.TraceParent, Time: envelope.Time, Revision: envelope.Revision,
-		seq: msg.seq, epoch: envelope.Epoch, private: readPrivate(msg.header),
+		seq: msg.seq, epoch: envelope.Epoch, headers: readHeaders(msg.header),
 	}
 	return func() { t.apply(record) }, nil
 }
@@ -172,8 +173,7 @@ func (t *Table[T]) holds(key Key, seq uint64) bool {
 
 func (t *Table[T]) apply(record *Record[T]) {
 	key := record.Key()
-	reloaded := t.store.view.replacing
-	if !reloaded && t.holds(key, record.seq) {
+	if !t.store.view.replacing && t.holds(key, record.seq) {
 		return
 	}
 	deleted := record.Event == events.Deleted
@@ -207,7 +207,7 @@ func (t *Table[T]) apply(record *Record[T]) {
 	}
 }
 
-func (t *Table[T]) forgetAllBut(keep map[objectID]message, exact bool) {
+func (t *Table[T]) forgetAllBut(keep map[objectID]message, sameStream bool) {
 	var missing []*Record[T]
 	t.mu.Lock()
 	for key, record := range t.records {
@@ -216,7 +216,7 @@ func (t *Table[T]) forgetAllBut(keep map[objectID]message, exact bool) {
 			missing = append(missing, record)
 		}
 	}
-	if !exact {
+	if !sameStream {
 		clear(t.tombstones)
 		clear(t.leftovers)
 	}
@@ -229,29 +229,25 @@ func (t *Table[T]) forgetAllBut(keep map[objectID]message, exact bool) {
 func (t *Table[T]) dropTombstones(upTo uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for key, stone := range t.tombstones {
-		if stone.seq <= upTo {
-			delete(t.tombstones, key)
-		}
-	}
+	maps.DeleteFunc(t.tombstones, func(_ Key, stone tombstone) bool { return stone.seq <= upTo })
 }
 
-func (t *Table[T]) tombstonesBefore(limit time.Time) []grave {
+func (t *Table[T]) tombstonesBefore(limit time.Time) []deletion {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	var graves []grave
+	var deletions []deletion
 	for key, stone := range t.tombstones {
 		if stone.at.Before(limit) && t.leftovers[key] == nil {
-			graves = append(graves, grave{objectID{string(t.kind.name), key}, stone})
+			deletions = append(deletions, deletion{objectID{string(t.kind.name), key}, stone})
 		}
 	}
-	return graves
+	return deletions
 }
 
-func (t *Table[T]) dropTombstone(g grave) {
+func (t *Table[T]) dropTombstone(d deletion) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.tombstones[g.key].seq == g.seq {
-		delete(t.tombstones, g.key)
+	if t.tombstones[d.key].seq == d.seq {
+		delete(t.tombstones, d.key)
 	}
 }

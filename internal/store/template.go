@@ -112,11 +112,11 @@ func (t *Table[T]) detachTemplate(ctx context.Context, record *Record[T], o writ
 	}
 	gs.Spec.Template = nil
 	name := digest(data)
-	if name == record.template || o.dryRun {
-		record.template = name
+	unchanged := name == record.template
+	record.template = name
+	if unchanged || o.dryRun {
 		return nil
 	}
-	record.template = name
 	return t.store.putTemplate(ctx, name, data)
 }
 
@@ -131,11 +131,9 @@ func (s *Store) putTemplate(ctx context.Context, name string, data []byte) error
 		return nil
 	}
 	seq, err := s.publish(ctx, s.newWrite(&nats.Msg{Subject: wire.TemplatePrefix + name, Data: data}, "", 0))
-	if err != nil {
-		// The object itself was not sent, so its outcome is not in doubt.
-		if errors.Is(err, ErrUncertain) {
-			return unavailable(err)
-		}
+	if errors.Is(err, ErrUncertain) {
+		return unavailable(err) // The object itself was not sent, so it is certainly not stored.
+	} else if err != nil {
 		return err
 	}
 	s.templates.put(name, template{data: data, seq: seq, written: started})

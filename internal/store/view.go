@@ -12,8 +12,6 @@ import (
 type view struct {
 	// mu orders every change to the tables and every call to a watcher.
 	mu sync.Mutex
-	// position is the last sequence that the feed has applied. This program's own writes may be ahead of it.
-	position uint64
 	// replacing is set while a reload replaces records whatever their sequences.
 	replacing bool
 	waiters   []*waiter
@@ -21,14 +19,14 @@ type view struct {
 	feed *feed
 
 	current atomic.Pointer[viewState]
-	// progress mirrors position, for readers without the lock.
+	// progress is the last sequence that the feed has applied. This program's own writes may be ahead of it.
 	progress atomic.Uint64
 	// acknowledged is the sequence of this program's last write in the epoch.
 	acknowledged atomic.Uint64
 	firstEpoch   atomic.Pointer[string]
-	// currentAt is when the view was last known to be complete, in Unix nanoseconds: a laptop's sleep must count.
+	// currentAt is when the view was last known to be complete. It is wall time, so that a suspended machine counts as away.
 	currentAt atomic.Int64
-	// stale wakes the follower when the view must be loaded again.
+	// stale tells Run that the view must be loaded again.
 	stale chan struct{}
 }
 
@@ -84,11 +82,8 @@ func (v *view) await(ctx context.Context, epoch string, seq uint64) error {
 
 // advance needs the lock.
 func (v *view) advance(seq uint64) {
-	v.position = seq
 	v.progress.Store(seq)
-	if len(v.waiters) > 0 {
-		v.release()
-	}
+	v.release()
 }
 
 func (v *view) release() {
@@ -115,7 +110,6 @@ func (v *view) enterEpoch(epoch string) {
 func (v *view) goLive(seq uint64) {
 	next := *v.state()
 	next.live = true
-	v.position = seq
 	v.progress.Store(seq)
 	v.current.Store(&next)
 	v.release()

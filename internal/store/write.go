@@ -102,18 +102,15 @@ func (t *Table[T]) swap(ctx context.Context, old *Record[T], next T, o writeOpti
 	next.SetResourceVersion(old.Object.GetResourceVersion())
 	generation := old.Object.GetGeneration()
 	next.SetGeneration(generation)
-	record := Record[T]{Object: next, Fleet: old.Fleet, Revision: old.Revision + 1, private: old.private}
+	record := Record[T]{Object: next, Fleet: old.Fleet, Revision: old.Revision + 1, headers: old.headers}
 	if err := t.detachTemplate(ctx, &record, o); err != nil {
 		return nil, err
 	}
 	event, newGeneration := t.kind.compare(old.Object, next)
-	if record.template != old.template && (event == "" || event == events.Status) {
+	switch {
+	case record.template != old.template && (event == "" || event == events.Status), event == "" && o.always:
 		event = events.Updated
-	}
-	if event == "" && o.always {
-		event = events.Updated
-	}
-	if event == "" {
+	case event == "":
 		return old, nil
 	}
 	if newGeneration {
@@ -135,7 +132,7 @@ func (t *Table[T]) Delete(ctx context.Context, old *Record[T], options ...Option
 }
 
 func (t *Table[T]) replace(ctx context.Context, old *Record[T], record Record[T], o writeOptions) (*Record[T], error) {
-	// An older copy of the stream may give a sequence of the epoch before to another write.
+	// A record of an earlier epoch is no safe condition: a restored copy of the stream may have reused its sequence.
 	if err := t.store.WaitReady(ctx); err != nil {
 		return nil, err
 	} else if t.store.earlier(old.epoch) {

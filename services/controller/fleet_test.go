@@ -20,8 +20,7 @@ import (
 	"github.com/fleetbus/fleetbus/services/controller"
 )
 
-// A busy fleet changes to a build that is slow to be Ready. It keeps enough Ready servers, and every match.
-func TestF6RollingOutASlowBuildOnABusyFleet(t *testing.T) {
+func TestRollingOutASlowBuildKeepsReadyServersAndMatches(t *testing.T) {
 	r := newRig(t, controller.Config{})
 	rt := r.runtime(becomeReady)
 	r.apply(fleettest.Fleet("arena", 100, image("v1")))
@@ -77,7 +76,7 @@ func (r *rig) wantMatches(names []string) {
 }
 
 // A fleet shrinks below the matches that its old version still holds, grows, and shrinks again.
-func TestF7ShrinkingBelowTheMatchesOfAnOldVersion(t *testing.T) {
+func TestShrinkingBelowAnOldVersionsMatchesEndsNone(t *testing.T) {
 	for _, strategy := range []appsv1.DeploymentStrategyType{"RollingUpdate", "Recreate"} {
 		t.Run(string(strategy), func(t *testing.T) {
 			r := newRig(t, controller.Config{})
@@ -107,7 +106,7 @@ func TestF7ShrinkingBelowTheMatchesOfAnOldVersion(t *testing.T) {
 }
 
 // A quantity that is spelt another way, or a restart, starts no rollout. Each real change starts one.
-func TestF8TheSameTemplateSpeltDifferently(t *testing.T) {
+func TestTheSameTemplateSpeltDifferentlyStartsNoRollout(t *testing.T) {
 	r := newRig(t, controller.Config{})
 	rt := r.runtime(becomeReady)
 	var sets atomic.Int32
@@ -145,8 +144,7 @@ func TestF8TheSameTemplateSpeltDifferently(t *testing.T) {
 	}
 }
 
-// Servers cannot be started for a while. The fleet says why, spaces out its attempts, and recovers by itself.
-func TestF10APassingOutageLeavesTheFleetEmpty(t *testing.T) {
+func TestAFleetThatCannotStartServersSaysWhyAndRecovers(t *testing.T) {
 	r := newRig(t, controller.Config{MaxBackoff: time.Second})
 	rt := r.runtime(becomeReady)
 	r.apply(fleettest.Fleet("arena", 5))

@@ -123,7 +123,7 @@ func TestPortsRunOutAndComeBack(t *testing.T) {
 
 // Twenty Allocated games call Shutdown and exit at once; then twenty exit with code 0 and no call. None stays
 // Allocated, all are replaced, and the first twenty are ordinary shutdowns.
-func TestF12ShutdownThenImmediateExit(t *testing.T) {
+func TestGamesThatExitAtOnceKeepTheirReasonAndAreReplaced(t *testing.T) {
 	const size = 20
 	r := newRig(t)
 	r.host(host.Config{})

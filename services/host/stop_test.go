@@ -72,7 +72,7 @@ func TestAStoppingHostLeavesNothing(t *testing.T) {
 
 // The host is killed under a Ready and an Allocated server whose health checks are off. Their processes end with it,
 // children included. The next host reports both as Unhealthy, and leaves alone a server that runs elsewhere.
-func TestF11ProcessesVanishWithAKilledHost(t *testing.T) {
+func TestProcessesVanishWithAKilledHost(t *testing.T) {
 	r := newRig(t)
 	port := fleettest.FreePort(t)
 	var logs strings.Builder

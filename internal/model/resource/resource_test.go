@@ -31,14 +31,14 @@ func object(t *testing.T, kind *resource.Kind, fields string) resource.Object {
 	return decoded
 }
 
-// verdict is what admission says: each violation as "field Cause", and some of the message.
-type verdict struct {
+// admission is an object and what Admit must say of it: each violation as "field Cause", and some of the message.
+type admission struct {
 	fields string
 	want   []string
 	text   string
 }
 
-func checkVerdicts(t *testing.T, kind *resource.Kind, cases map[string]verdict) {
+func checkAdmission(t *testing.T, kind *resource.Kind, cases map[string]admission) {
 	t.Helper()
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 func TestGameServerValidation(t *testing.T) {
 	spec := func(fields string) string { return "spec: {" + fields + ", " + pod + "}" }
 	const two = "template: {spec: {containers: [{name: a}, {name: b}], initContainers: [{name: once}, {name: side, restartPolicy: Always}]}}"
-	checkVerdicts(t, resource.GameServer, map[string]verdict{
+	checkAdmission(t, resource.GameServer, map[string]admission{
 		"every port policy": {fields: spec("ports: [{containerPort: 1}, {portPolicy: Static, containerPort: 1}, {portPolicy: Passthrough}, {portPolicy: None}]")},
 		"a generated name":  {fields: "metadata: {generateName: a-}, " + spec("ports: []")},
 		"no name":           {"metadata: {}, " + spec("ports: []"), []string{"metadata.name Required"}, ""},
@@ -46,7 +46,7 @@ func TestGameServerValidation(t *testing.T) {
 func TestFleetValidation(t *testing.T) {
 	spec := func(fields string) string { return "spec: {" + fields + ", template: {spec: {" + pod + "}}}" }
 	rolling := []string{"spec.strategy.rollingUpdate.maxSurge Invalid", "spec.strategy.rollingUpdate.maxUnavailable Invalid"}
-	checkVerdicts(t, resource.Fleet, map[string]verdict{
+	checkAdmission(t, resource.Fleet, map[string]admission{
 		"the widest bounds": {fields: spec("strategy: {rollingUpdate: {maxSurge: 99%, maxUnavailable: 1}}")},
 		"Recreate":          {fields: spec("strategy: {type: Recreate}")},
 		"zero":              {spec("strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 0%}}"), rolling, ""},
@@ -68,7 +68,7 @@ func TestFleetAutoscalerValidation(t *testing.T) {
 		}
 		return want
 	}
-	checkVerdicts(t, resource.FleetAutoscaler, map[string]verdict{
+	checkAdmission(t, resource.FleetAutoscaler, map[string]admission{
 		"blocks of other types are ignored": {fields: policy(buffer + ", webhook: {}")},
 		"nothing":                           {"spec: {sync: {}, idleSeconds: -1}", []string{"spec.fleetName Required", "spec.policy.type NotSupported", "spec.idleSeconds Invalid", "spec.sync.type NotSupported"}, ""},
 		"a missing block":                   {policy("type: Counter"), []string{"spec.policy.counter Required"}, ""},
@@ -94,7 +94,7 @@ func TestFleetAutoscalerValidation(t *testing.T) {
 }
 
 func TestAllocationValidation(t *testing.T) {
-	checkVerdicts(t, resource.Allocation, map[string]verdict{
+	checkAdmission(t, resource.Allocation, map[string]admission{
 		"an empty request":                   {fields: "metadata: {}, spec: {}"},
 		"actions that would only be skipped": {fields: "spec: {counters: {a: {action: Double, amount: 1}}, lists: {b: {capacity: 5000}}}"},
 		"a maximum of 0 is no limit":         {fields: "spec: {selectors: [{counters: {a: {minCount: 5}}}]}"},
@@ -111,7 +111,7 @@ func TestAllocationValidation(t *testing.T) {
 }
 
 func TestPolicyValidation(t *testing.T) {
-	checkVerdicts(t, resource.Policy, map[string]verdict{
+	checkAdmission(t, resource.Policy, map[string]admission{
 		"a remote cluster": {fields: "spec: {priority: 1, weight: 5, connectionInfo: {namespace: b, secretName: s, allocationEndpoints: [eu.example.com, '[::1]:443']}}"},
 		"everything wrong": {"spec: {priority: -1, weight: -1, connectionInfo: {allocationEndpoints: ['https://eu']}}",
 			[]string{"spec.priority Invalid", "spec.weight Invalid", "spec.connectionInfo.namespace Required", "spec.connectionInfo.allocationEndpoints[0] Invalid"}, ""},

@@ -40,7 +40,7 @@ func Apply(gs *agonesv1.GameServer, op Op, now time.Time) (changed bool, err err
 	return changed, err
 }
 
-// confirmClaim counts a write even of the value that was there: it shows that the game knows of its match.
+// confirmClaim reports whether a claim was waiting. Even a write that changes no value proves that the game knows of its match.
 func confirmClaim(gs *agonesv1.GameServer) bool {
 	pending := gs.Status.ClaimDeadline != nil
 	lifecycle.ConfirmClaim(gs)
@@ -55,7 +55,7 @@ func changeState(gs *agonesv1.GameServer, op Op, now time.Time) bool {
 	case Allocate:
 		return lifecycle.Allocate(gs, now) == nil
 	case Ready:
-		// A repeat that an outage held up is older than the match, and must not free the server from it.
+		// A repeated Ready that an outage delayed until after an allocation must not end that match.
 		if before.State == agonesv1.GameServerStateAllocated && !op.RepeatedAt.IsZero() && lifecycle.Since(gs).After(op.RepeatedAt) {
 			return false
 		}

@@ -30,40 +30,40 @@ func server() *agonesv1.GameServer {
 
 func n(v int64) *int64 { return &v }
 
-func TestApply(t *testing.T) {
+func TestWhatEachOperationChanges(t *testing.T) {
 	rooms := func(gs *agonesv1.GameServer) string { return fmt.Sprint(gs.Status.Counters["rooms"]) }
 	open := func(gs *agonesv1.GameServer) string { return fmt.Sprint(gs.Status.Lists["open"]) }
 	players := func(gs *agonesv1.GameServer) string { return fmt.Sprint(*gs.Status.Players) }
 	state := func(gs *agonesv1.GameServer) string { return string(gs.Status.State) + "/" + gs.Status.Reason }
 	for name, tc := range map[string]struct {
 		op        Op
-		show      func(*agonesv1.GameServer) string
+		part      func(*agonesv1.GameServer) string
 		want      string
 		unchanged bool
 	}{
-		"a diff adds":                          {op: Op{Kind: UpdateCounter, Key: "rooms", Diff: -3}, show: rooms, want: "{5 10}"},
-		"a lower capacity clamps the count":    {op: Op{Kind: UpdateCounter, Key: "rooms", Capacity: n(5)}, show: rooms, want: "{5 5}"},
-		"capacity, then count, then diff":      {op: Op{Kind: UpdateCounter, Key: "rooms", Capacity: n(30), Count: n(20), Diff: 5}, show: rooms, want: "{25 30}"},
-		"the same count is no change":          {op: Op{Kind: UpdateCounter, Key: "rooms", Count: n(8)}, show: rooms, want: "{8 10}", unchanged: true},
-		"survivors keep their order":           {op: Op{Kind: UpdateList, Key: "open", Values: &[]string{"x", "c", "x", "a"}}, show: open, want: "{4 [a c x]}"},
-		"a lower capacity drops the tail":      {op: Op{Kind: UpdateList, Key: "open", Capacity: n(2)}, show: open, want: "{2 [a b]}"},
-		"no values empties the list":           {op: Op{Kind: UpdateList, Key: "open", Values: &[]string{}}, show: open, want: "{4 []}"},
-		"a value is appended":                  {op: Op{Kind: AddListValue, Key: "open", Value: "d"}, show: open, want: "{4 [a b c d]}"},
-		"a value is removed":                   {op: Op{Kind: RemoveListValue, Key: "open", Value: "b"}, show: open, want: "{4 [a c]}"},
-		"a present player is no error if full": {op: Op{Kind: PlayerConnect, Value: "ada"}, show: players, want: "{1 1 [ada]}", unchanged: true},
-		"a player leaves":                      {op: Op{Kind: PlayerDisconnect, Value: "ada"}, show: players, want: "{0 1 []}"},
-		"an absent player cannot leave":        {op: Op{Kind: PlayerDisconnect, Value: "bob"}, show: players, want: "{1 1 [ada]}", unchanged: true},
-		"a lower capacity removes no player":   {op: Op{Kind: SetPlayerCapacity, Capacity: n(0)}, show: players, want: "{1 0 [ada]}"},
-		"Ready twice is Ready once":            {op: Op{Kind: Ready}, show: state, want: "Ready/", unchanged: true},
-		"Shutdown has a reason":                {op: Op{Kind: Shutdown}, show: state, want: "Shutdown/ShutdownRequested"},
-		"missed pings have a reason":           {op: Op{Kind: Unhealthy}, show: state, want: "Unhealthy/HealthCheckFailed"},
+		"a diff adds":                          {op: Op{Kind: UpdateCounter, Key: "rooms", Diff: -3}, part: rooms, want: "{5 10}"},
+		"a lower capacity clamps the count":    {op: Op{Kind: UpdateCounter, Key: "rooms", Capacity: n(5)}, part: rooms, want: "{5 5}"},
+		"capacity, then count, then diff":      {op: Op{Kind: UpdateCounter, Key: "rooms", Capacity: n(30), Count: n(20), Diff: 5}, part: rooms, want: "{25 30}"},
+		"the same count is no change":          {op: Op{Kind: UpdateCounter, Key: "rooms", Count: n(8)}, part: rooms, want: "{8 10}", unchanged: true},
+		"survivors keep their order":           {op: Op{Kind: UpdateList, Key: "open", Values: &[]string{"x", "c", "x", "a"}}, part: open, want: "{4 [a c x]}"},
+		"a lower capacity drops the tail":      {op: Op{Kind: UpdateList, Key: "open", Capacity: n(2)}, part: open, want: "{2 [a b]}"},
+		"no values empties the list":           {op: Op{Kind: UpdateList, Key: "open", Values: &[]string{}}, part: open, want: "{4 []}"},
+		"a value is appended":                  {op: Op{Kind: AddListValue, Key: "open", Value: "d"}, part: open, want: "{4 [a b c d]}"},
+		"a value is removed":                   {op: Op{Kind: RemoveListValue, Key: "open", Value: "b"}, part: open, want: "{4 [a c]}"},
+		"a present player is no error if full": {op: Op{Kind: PlayerConnect, Value: "ada"}, part: players, want: "{1 1 [ada]}", unchanged: true},
+		"a player leaves":                      {op: Op{Kind: PlayerDisconnect, Value: "ada"}, part: players, want: "{0 1 []}"},
+		"an absent player cannot leave":        {op: Op{Kind: PlayerDisconnect, Value: "bob"}, part: players, want: "{1 1 [ada]}", unchanged: true},
+		"a lower capacity removes no player":   {op: Op{Kind: SetPlayerCapacity, Capacity: n(0)}, part: players, want: "{1 0 [ada]}"},
+		"Ready twice is Ready once":            {op: Op{Kind: Ready}, part: state, want: "Ready/", unchanged: true},
+		"Shutdown has a reason":                {op: Op{Kind: Shutdown}, part: state, want: "Shutdown/ShutdownRequested"},
+		"missed pings have a reason":           {op: Op{Kind: Unhealthy}, part: state, want: "Unhealthy/HealthCheckFailed"},
 		"a label gets the prefix": {op: Op{Kind: SetLabel, Key: "map", Value: "dust"},
-			show: func(gs *agonesv1.GameServer) string { return gs.Labels["agones.dev/sdk-map"] }, want: "dust"},
+			part: func(gs *agonesv1.GameServer) string { return gs.Labels["agones.dev/sdk-map"] }, want: "dust"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			gs := server()
 			changed, err := Apply(gs, tc.op, now)
-			if got := tc.show(gs); err != nil || got != tc.want || changed == tc.unchanged {
+			if got := tc.part(gs); err != nil || got != tc.want || changed == tc.unchanged {
 				t.Errorf("got %s, changed %t, error %v; want %s, changed %t", got, changed, err, tc.want, !tc.unchanged)
 			}
 		})

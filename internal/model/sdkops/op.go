@@ -80,7 +80,7 @@ func (op Op) Size() int {
 
 // Error is the refusal of an operation. Repeating the operation would not help.
 type Error struct {
-	// Invalid marks the refusals that Agones gives the code InvalidArgument, and those that it lacks.
+	// Invalid gives the gRPC code InvalidArgument: where Agones does, and for checks that Agones does not make.
 	// The others have the code Unknown, whatever their text.
 	Invalid bool   `json:"invalid,omitempty"`
 	Message string `json:"message"`

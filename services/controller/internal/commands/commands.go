@@ -1,4 +1,4 @@
-// Package commands answers the public commands, but for those of the allocator and the autoscaler.
+// Package commands answers the public commands, except those of the allocator and the autoscaler.
 package commands
 
 import (
@@ -42,13 +42,14 @@ type handler struct {
 	running, listing turns
 }
 
-// A command in progress holds its object or its page several times over, so these bound the memory of a flood. Lists
-// have turns of their own, and cannot keep a server's commands waiting.
+// A running command holds several copies of its object or page, so these limits bound memory in a flood. Lists have
+// their own limit, so that they cannot keep other commands waiting.
 const (
 	maxRunning = 128
 	maxListing = 4
 )
 
+// turns is a semaphore.
 type turns chan struct{}
 
 func (t turns) take(ctx context.Context) (done func(), err error) {
@@ -65,8 +66,8 @@ type command struct {
 	*bus.Request
 	kind *resource.Kind
 	key  store.Key
-	// terms hold the conditions and the receipt.
-	terms registry.Request
+	// options hold the conditions and the receipt.
+	options registry.Request
 }
 
 type verb func(h *handler, ctx context.Context, cmd *command) (resource.Object, error)
@@ -77,7 +78,7 @@ func verbsOf(kind *resource.Kind) map[events.Verb]verb {
 		verbs[events.VerbApply], verbs[events.VerbGet], verbs[events.VerbDelete] = (*handler).apply, (*handler).get, (*handler).delete
 		verbs[events.VerbList] = nil
 	}
-	// A nil verb is answered elsewhere, and is here to be named in an error.
+	// A nil verb has its own handler or service. It is listed so that the error for an unknown verb can name it.
 	switch kind {
 	case resource.Allocation:
 		verbs[events.VerbCreate] = nil
@@ -141,7 +142,7 @@ func route(req *bus.Request) (*command, verb, error) {
 	}
 	return &command{
 		Request: req, kind: kinds[i], key: store.Key{Namespace: req.Namespace, Name: req.Name},
-		terms: registry.Request{IfUID: req.IfUID, IfRevision: req.IfRevision, DryRun: req.DryRun},
+		options: registry.Request{IfUID: req.IfUID, IfRevision: req.IfRevision, DryRun: req.DryRun},
 	}, run, nil
 }
 
@@ -149,7 +150,7 @@ func route(req *bus.Request) (*command, verb, error) {
 // was nothing to write: a ready that found the server Ready must not free it when it is repeated after an allocation.
 func (h *handler) once(ctx context.Context, cmd *command, run verb) (json.RawMessage, error) {
 	return h.env.Store.Once(ctx, cmd.Subject()+" "+cmd.ID, func(receipt *store.Receipt) (json.RawMessage, error) {
-		cmd.terms.Receipt = receipt
+		cmd.options.Receipt = receipt
 		return marshal(run(h, ctx, cmd))
 	})
 }

@@ -28,7 +28,7 @@ func (h *handler) apply(ctx context.Context, cmd *command) (resource.Object, err
 	obj.GetObjectKind().SetGroupVersionKind(want)
 	obj.SetNamespace(cmd.Namespace)
 	obj.SetName(cmd.Name)
-	return h.writes.Apply(ctx, obj, cmd.terms)
+	return h.writes.Apply(ctx, obj, cmd.options)
 }
 
 func (h *handler) get(ctx context.Context, cmd *command) (resource.Object, error) {
@@ -39,14 +39,14 @@ func (h *handler) get(ctx context.Context, cmd *command) (resource.Object, error
 	if err != nil {
 		return nil, err
 	}
-	return obj, cmd.terms.Check(obj)
+	return obj, cmd.options.Check(obj)
 }
 
 func (h *handler) delete(ctx context.Context, cmd *command) (resource.Object, error) {
 	if err := cmd.Decode(&struct{}{}); err != nil {
 		return nil, err
 	}
-	return h.writes.Delete(ctx, cmd.kind, cmd.key, cmd.terms)
+	return h.writes.Delete(ctx, cmd.kind, cmd.key, cmd.options)
 }
 
 func (h *handler) scale(ctx context.Context, cmd *command) (resource.Object, error) {
@@ -60,7 +60,7 @@ func (h *handler) scale(ctx context.Context, cmd *command) (resource.Object, err
 	case *body.Replicas < 0:
 		return nil, cmd.invalid(field.Invalid(path, *body.Replicas, "must be 0 or more"))
 	}
-	return h.writes.Scale(ctx, cmd.key, *body.Replicas, cmd.terms)
+	return h.writes.Scale(ctx, cmd.key, *body.Replicas, cmd.options)
 }
 
 // invalid returns nil if there is no fault.

@@ -48,7 +48,7 @@ func transition[Body any](apply change[Body]) verb {
 			return nil, err
 		}
 		record, err := h.env.Store.GameServers.Update(ctx, cmd.key, func(gs *agonesv1.GameServer) error {
-			if err := cmd.terms.Check(gs); err != nil {
+			if err := cmd.options.Check(gs); err != nil {
 				return err
 			}
 			err := apply(gs, body, time.Now())
@@ -56,7 +56,7 @@ func transition[Body any](apply change[Body]) verb {
 				return registry.Conflict(gs, "%w: it is %s (%s)", err, gs.Status.State, gs.Status.Reason)
 			}
 			return err
-		}, cmd.terms.Options()...)
+		}, cmd.options.Options()...)
 		if err != nil {
 			return nil, err
 		}

@@ -50,7 +50,7 @@ func (r *reconciler) reconcileFleet(ctx context.Context, key store.Key) (time.Du
 	return 0, resizeErr
 }
 
-// splitSets finds the set that has the fleet's template, if there is one. Of twins, the older is current.
+// splitSets finds the set that has the fleet's template, if there is one. If two have it, the older is current.
 func (r *reconciler) splitSets(fleet *agonesv1.Fleet) (current *ownedSet, old []ownedSet) {
 	for _, set := range r.index.setsOf(fleet.UID) {
 		if set.Object.DeletionTimestamp == nil {
@@ -102,7 +102,7 @@ func (r *reconciler) resizeSets(ctx context.Context, fleet *agonesv1.Fleet, curr
 	return nil
 }
 
-// updateSet writes over a change of the set's status, which a busy set makes all the time.
+// updateSet uses Update and not Swap, since a busy set's status changes all the time and would make Swap conflict.
 func (r *reconciler) updateSet(ctx context.Context, set *store.GameServerSet, edit func(*agonesv1.GameServerSetSpec)) error {
 	spec := set.Object.Spec
 	if edit(&spec); equality.Semantic.DeepEqual(&spec, &set.Object.Spec) {
@@ -175,7 +175,7 @@ func (r *reconciler) deleteFleet(ctx context.Context, fleet *store.Fleet) error 
 			}, store.WithReason(lifecycle.ReasonOwnerDeleted))
 		}
 	}
-	if err := w.wait(); err != nil {
+	if err := w.Wait(); err != nil {
 		return err
 	}
 	_, err := r.store.Fleets.Delete(ctx, fleet, store.WithReason(lifecycle.ReasonDeleted))

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -56,8 +57,8 @@ type members struct {
 }
 
 type member struct {
-	record *store.GameServer
-	born   time.Time
+	record  *store.GameServer
+	created time.Time
 }
 
 func newIndex(maxBackoff time.Duration) *index {
@@ -127,7 +128,7 @@ func (x *index) setChanged(change store.Change[*agonesv1.GameServerSet]) {
 func (x *index) serverChanged(change store.Change[*agonesv1.GameServer], now time.Time) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	born := now
+	created := now
 	if change.Old != nil {
 		old := change.Old.Object
 		if x.load.Counts(old) {
@@ -135,7 +136,7 @@ func (x *index) serverChanged(change store.Change[*agonesv1.GameServer], now tim
 		}
 		if set, ok := ownerOf(old, "GameServerSet"); ok {
 			m := x.membersOf(set.uid)
-			born = m.servers[old.Name].born
+			created = m.servers[old.Name].created
 			delete(m.servers, old.Name)
 			defer x.dropIfUnused(set.uid)
 		}
@@ -152,12 +153,12 @@ func (x *index) serverChanged(change store.Change[*agonesv1.GameServer], now tim
 		return
 	}
 	m := x.membersOf(set.uid)
-	m.servers[gs.Name] = member{change.New, born}
+	m.servers[gs.Name] = member{change.New, created}
 	if change.Old == nil {
 		return
 	}
 	old := change.Old.Object
-	m.backoff = m.backoff.Observe(old, gs, born, now)
+	m.backoff = m.backoff.Observe(old, gs, created, now)
 	matchEnded := old.Status.State == agonesv1.GameServerStateAllocated && !lifecycle.Ended(old) && lifecycle.Ended(gs)
 	if matchEnded && x.autoscaled[store.Key{Namespace: gs.Namespace, Name: change.New.Fleet}] > 0 {
 		m.vacated = append(m.vacated, now)
@@ -169,10 +170,7 @@ func (x *index) setsOf(fleet types.UID) []*store.GameServerSet {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return slices.SortedFunc(maps.Values(x.sets[fleet]), func(a, b *store.GameServerSet) int {
-		if order := b.Object.CreationTimestamp.Compare(a.Object.CreationTimestamp.Time); order != 0 {
-			return order
-		}
-		return store.CompareKeys(a.Key(), b.Key())
+		return cmp.Or(b.Object.CreationTimestamp.Compare(a.Object.CreationTimestamp.Time), store.CompareKeys(a.Key(), b.Key()))
 	})
 }
 
@@ -190,8 +188,8 @@ func (x *index) serversOf(set types.UID) []*store.GameServer {
 	return records
 }
 
-// surroundings fills in all of a set's snapshot but its servers, and returns when that will be out of date, or zero.
-func (x *index) surroundings(snapshot *fleetplan.Set, now time.Time) (again time.Duration) {
+// completeSnapshot fills in all of a set's snapshot but its servers, and returns when that will be out of date, or zero.
+func (x *index) completeSnapshot(snapshot *fleetplan.Set, now time.Time) (again time.Duration) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	m := x.members[snapshot.Set.UID]

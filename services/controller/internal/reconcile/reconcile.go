@@ -35,7 +35,7 @@ type reconciler struct {
 	settings Settings
 	index    *index
 	uptime   *uptime
-	heard    *heard
+	health   *healthCommands
 
 	fleets, sets, servers *queue.Queue
 }
@@ -43,16 +43,16 @@ type reconciler struct {
 // Run reconciles until ctx ends. Two at once are safe, though they may start a few servers too many.
 func Run(ctx context.Context, env *service.Env, settings Settings) error {
 	r := &reconciler{
-		store: env.Store, settings: settings, index: newIndex(settings.MaxBackoff), uptime: newUptime(env),
+		store: env.Store, settings: settings, index: newIndex(settings.MaxBackoff), uptime: &uptime{env: env},
 		fleets:  queue.New("reconcile fleet", pace, env.Log),
 		sets:    queue.New("reconcile set", pace, env.Log),
 		servers: queue.New("reconcile server", 0, env.Log),
 	}
 	var err error
-	if r.heard, err = listen(env); err != nil {
+	if r.health, err = listenForHealth(env); err != nil {
 		return err
 	}
-	defer r.heard.stop()
+	defer r.health.stop()
 	defer r.store.FleetAutoscalers.Watch(r.index.autoscalerChanged)()
 	defer r.store.Fleets.Watch(r.fleetChanged)()
 	defer r.store.GameServerSets.Watch(r.setChanged)()
@@ -105,7 +105,7 @@ func (r *reconciler) serverChanged(change store.Change[*agonesv1.GameServer]) {
 		}
 	}
 	if change.New == nil {
-		r.heard.forget(change.Old.Key())
+		r.health.forget(change.Old.Key())
 		return
 	}
 	if step, due := r.nextStep(change.New); step == nil {
@@ -134,28 +134,22 @@ func controlledBy(owner store.Object, kind string) []metav1.OwnerReference {
 	return []metav1.OwnerReference{*metav1.NewControllerRef(owner, agonesv1.GroupVersion.WithKind(kind))}
 }
 
-// writes runs a pass's writes side by side.
-type writes struct {
-	group errgroup.Group
-}
-
-func newWrites() *writes {
-	w := &writes{}
-	w.group.SetLimit(parallelWrites)
+// newWrites returns a group that runs a pass's writes side by side.
+func newWrites() *errgroup.Group {
+	w := &errgroup.Group{}
+	w.SetLimit(parallelWrites)
 	return w
 }
 
 // swap stores a changed copy of a record, unless the object has changed since: the plan was made for that record.
-func swap[T store.Object](ctx context.Context, w *writes, table *store.Table[T], old *store.Record[T], edit func(T), options ...store.Option) {
-	w.group.Go(func() error {
+func swap[T store.Object](ctx context.Context, w *errgroup.Group, table *store.Table[T], old *store.Record[T], edit func(T), options ...store.Option) {
+	w.Go(func() error {
 		next := old.Copy()
 		edit(next)
 		_, err := table.Swap(ctx, old, next, options...)
 		return err
 	})
 }
-
-func (w *writes) wait() error { return w.group.Wait() }
 
 // ignoreGone treats an object that has gone as done with.
 func ignoreGone(err error) error {

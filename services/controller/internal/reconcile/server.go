@@ -11,8 +11,8 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// settle is how long after an outage a sidecar's waiting call may take to arrive.
-const settle = 10 * time.Second
+// sidecarCatchUp is how long after an outage a sidecar's waiting call may take to arrive.
+const sidecarCatchUp = 10 * time.Second
 
 // step is one write to a server.
 type step func(ctx context.Context, server *store.GameServer, now time.Time) error
@@ -22,7 +22,7 @@ func (r *reconciler) reconcileServer(ctx context.Context, key store.Key) (time.D
 	if server == nil {
 		return 0, nil
 	}
-	// An owner's absence is not guarded by the server's conditional write, so it must hold for the leader.
+	// The conditional write guards only the server, so make sure that its set is not just missing from a stale view.
 	if r.orphaned(server.Object) {
 		if err := r.store.Sync(ctx); err != nil {
 			return 0, err
@@ -62,14 +62,14 @@ func (r *reconciler) nextStep(server *store.GameServer) (step, time.Time) {
 		return r.edit(func(gs *agonesv1.GameServer, now time.Time) error { return lifecycle.Take(next, gs, deadlines, now) }), due
 	}
 	if limit, watched := lifecycle.SilenceLimit(gs); watched {
-		quietSince := slices.MaxFunc([]time.Time{server.Time, deadlines.Resumed, r.heard.last(server.Key())}, time.Time.Compare)
+		quietSince := slices.MaxFunc([]time.Time{server.Time, deadlines.Resumed, r.health.last(server.Key())}, time.Time.Compare)
 		return r.edit(func(gs *agonesv1.GameServer, now time.Time) error { return lifecycle.Silence(gs, limit, now) }), quietSince.Add(limit)
 	}
 	return nil, time.Time{}
 }
 
 func (r *reconciler) deadlines(server *store.GameServer) lifecycle.Deadlines {
-	d := lifecycle.Deadlines{Start: r.settings.StartDeadline, Stop: r.settings.StopDeadline, Resumed: r.uptime.resumed(), Settle: settle}
+	d := lifecycle.Deadlines{Start: r.settings.StartDeadline, Stop: r.settings.StopDeadline, Resumed: r.uptime.resumed(), Settle: sidecarCatchUp}
 	// The template is decoded only for a server that is overdue without its grace period.
 	if deleted := server.Object.DeletionTimestamp; deleted != nil && time.Since(deleted.Time) >= d.Stop {
 		if template, err := r.store.Template(server); err == nil && template.Spec.TerminationGracePeriodSeconds != nil {

@@ -35,7 +35,7 @@ func (r *reconciler) reconcileSet(ctx context.Context, key store.Key) (time.Dura
 
 	now := time.Now()
 	snapshot := fleetplan.Set{Set: record.Object, Servers: objectsOf(servers)}
-	again := r.index.surroundings(&snapshot, now)
+	again := r.index.completeSnapshot(&snapshot, now)
 	plan := snapshot.Plan(now)
 	if plan.Wait > 0 && (again == 0 || plan.Wait < again) {
 		again = plan.Wait
@@ -82,12 +82,12 @@ func (r *reconciler) carryOut(ctx context.Context, set *agonesv1.GameServerSet, 
 		}
 	}
 	for range plan.Create {
-		w.group.Go(func() error {
+		w.Go(func() error {
 			_, err := r.store.GameServers.Create(ctx, newServer(set))
 			return err
 		})
 	}
-	return w.wait()
+	return w.Wait()
 }
 
 func newServer(set *agonesv1.GameServerSet) *agonesv1.GameServer {
@@ -135,7 +135,7 @@ func (r *reconciler) deleteSet(ctx context.Context, set *store.GameServerSet, se
 			swap(ctx, w, r.store.GameServers, server, func(gs *agonesv1.GameServer) { lifecycle.Delete(gs, lifecycle.ReasonOwnerDeleted, now) })
 		}
 	}
-	if err := w.wait(); err != nil {
+	if err := w.Wait(); err != nil {
 		return err
 	}
 	_, err := r.store.GameServerSets.Delete(ctx, set, store.WithReason(lifecycle.ReasonDeleted))

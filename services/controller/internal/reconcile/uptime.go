@@ -8,11 +8,11 @@ import (
 	"github.com/fleetbus/fleetbus/internal/service"
 )
 
-// gap is the shortest break that counts as an outage.
-const gap = 3 * time.Second
+// minOutage is the shortest break that counts as an outage.
+const minOutage = 3 * time.Second
 
-// uptime knows when this replica could last not hear the games: before it led, with the bus down, or while paused.
-// Their silence during such a time says nothing about them.
+// uptime knows since when this replica has led without an outage of the bus or a pause of its own. A game's silence
+// before then is not held against it.
 type uptime struct {
 	env *service.Env
 
@@ -20,10 +20,8 @@ type uptime struct {
 	since, checkedAt time.Time
 }
 
-func newUptime(env *service.Env) *uptime { return &uptime{env: env} }
-
 func (u *uptime) run(ctx context.Context) {
-	ticker := time.NewTicker(gap / 12)
+	ticker := time.NewTicker(minOutage / 12)
 	defer ticker.Stop()
 	for {
 		select {
@@ -31,19 +29,18 @@ func (u *uptime) run(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		// This takes the connection's lock, so resumed, which watchers call, leaves it out.
-		connected := u.env.Conn.IsConnected()
-		u.check(connected)
+		u.check(u.env.Conn.IsConnected())
 	}
 }
 
+// resumed does not ask the connection, whose lock a watcher of the store must not wait for.
 func (u *uptime) resumed() time.Time { return u.check(true) }
 
 func (u *uptime) check(connected bool) time.Time {
 	now := time.Now().Round(0) // the wall clock, so that a laptop's sleep counts
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if !connected || now.Sub(u.checkedAt) > gap || u.env.Store.Lag() > gap {
+	if !connected || now.Sub(u.checkedAt) > minOutage || u.env.Store.Lag() > minOutage {
 		u.since = now
 	}
 	u.checkedAt = now

@@ -47,9 +47,9 @@ func mergeAutoscaler(applied, stored *autoscalingv1.FleetAutoscaler, _ time.Time
 
 func mergePolicy(_, _ *multiclusterv1.GameServerAllocationPolicy, _ time.Time) error { return nil }
 
-// dropForeignStatus keeps a saved status from offering a server that is not running. Only one that runs elsewhere can
-// truly be in some state already.
-func dropForeignStatus(gs *agonesv1.GameServer) {
+// dropGivenStatus ignores the status in a manifest, which could offer a server that is not running. Only a server
+// that runs outside fleetbus may be given one.
+func dropGivenStatus(gs *agonesv1.GameServer) {
 	if _, elsewhere := gs.DevAddress(); !elsewhere {
 		gs.Status = agonesv1.GameServerStatus{}
 	}
@@ -74,15 +74,15 @@ func mergeGameServer(applied, stored *agonesv1.GameServer, now time.Time) error 
 		return lifecycle.Register(applied, now)
 	case !lifecycle.Claimed(stored):
 		return nil
-	case !slices.EqualFunc(ports.Expand(applied.Spec.Ports), stored.Spec.Ports, asks):
+	case !slices.EqualFunc(ports.Expand(applied.Spec.Ports), stored.Spec.Ports, samePort):
 		return resource.Invalid(applied, field.ErrorList{field.Forbidden(field.NewPath("spec", "ports"), "cannot change once the server has started; delete the server first")})
 	}
 	applied.Spec.Ports = stored.Spec.Ports
 	return nil
 }
 
-// asks reports whether a manifest's port is the one that a runtime numbered.
-func asks(given, numbered agonesv1.GameServerPort) bool {
+// samePort reports whether a manifest's port is the one that a runtime numbered.
+func samePort(given, numbered agonesv1.GameServerPort) bool {
 	return given.Name == numbered.Name && given.PortPolicy == numbered.PortPolicy && given.Protocol == numbered.Protocol &&
 		(given.HostPort == 0 || given.HostPort == numbered.HostPort) &&
 		(given.ContainerPort == 0 || given.ContainerPort == numbered.ContainerPort)

@@ -12,8 +12,8 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// Registry is where users' resources are true: the store itself, or a Kubernetes API server. A call returns once its
-// result is in the store.
+// Registry takes users' changes: the store itself does, or in a cluster the Kubernetes API server. A call returns
+// once its result is in the store.
 type Registry interface {
 	// Apply creates or updates an object that is not yet defaulted or validated.
 	Apply(ctx context.Context, obj resource.Object, req Request) (resource.Object, error)

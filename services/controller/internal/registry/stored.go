@@ -13,7 +13,7 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// Stored is the Registry of an installation whose truth is the store. It also serves reads of any kind.
+// Stored is the Registry of an installation without Kubernetes. It also serves reads of any kind.
 type Stored struct {
 	store *store.Store
 	kinds map[*resource.Kind]anyTable
@@ -106,7 +106,7 @@ func deleteOwner[T store.Object](obj T, now time.Time) bool {
 
 func (t table[T]) apply(ctx context.Context, obj resource.Object, req Request) (resource.Object, error) {
 	key := store.KeyOf(obj)
-	// The view is trusted about absence: a create that finds the name in use comes round again.
+	// The view may be behind, so a create that finds the name in use becomes an update, and the other way round.
 	for exists := t.Get(key) != nil || req.Conditional(); ; exists = !exists {
 		if !exists {
 			var none T
@@ -159,7 +159,7 @@ func (t table[T]) admit(applied resource.Object, stored T, exists bool) (T, erro
 		next.SetFinalizers(stored.GetFinalizers())
 	}
 	if gs, ok := resource.Object(next).(*agonesv1.GameServer); ok {
-		dropForeignStatus(gs)
+		dropGivenStatus(gs)
 	}
 	if err := resource.Admit(next, old, now); err != nil {
 		return next, err

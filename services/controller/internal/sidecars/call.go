@@ -17,9 +17,10 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// A record remembers how far its sidecar's calls have got, as one rising mark: the call's number, and in the low bits
-// either the attempt that found nothing to do, or carriedOut. The first keeps a late copy of an earlier attempt from
-// acting on a later state. Without it, a Ready that was answered "already Ready" could free the next match's server.
+// A sidecar sends a call again when a reply is lost, so copies can arrive late and out of order. The record therefore
+// keeps one rising mark: the last call's number, and in the low bits either carriedOut or the attempt that changed
+// nothing. A copy below the mark is not carried out. Otherwise a late copy of a Ready that was answered "already
+// Ready" could take the server out of its next match.
 const (
 	attemptBits     = 20
 	carriedOut      = 1<<attemptBits - 1

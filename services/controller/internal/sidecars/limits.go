@@ -57,7 +57,7 @@ func (l *limits) done(id sidecar.Identity) {
 	l.inFlight--
 }
 
-// sweep forgets the sidecars that a new entry would describe as well.
+// sweep forgets the sidecars that are idle and have their whole burst again.
 func (l *limits) sweep(now time.Time) {
 	if l.swept = now; l.bySidecar == nil {
 		l.bySidecar = map[sidecar.Identity]*allowance{}

@@ -29,7 +29,7 @@ func (r *rig) abandon(client *sidecar.Client, op sdkops.Op) {
 }
 
 // The game calls Shutdown and is gone, and its sidecar is stopped, all while no controller runs.
-func TestF12ShutdownOutlivesTheGameAndDelaysTheSidecarsStop(t *testing.T) {
+func TestShutdownOutlivesTheGameAndDelaysTheSidecarsStop(t *testing.T) {
 	r := newRig(t)
 	stop := r.replica()
 	r.create("a")
@@ -82,7 +82,7 @@ func TestABusOutageHarmsNoHealthyGameAndHidesNoDeadOne(t *testing.T) {
 	select {
 	case <-dead.Server.FoundUnhealthy():
 	case <-fleettest.Context(t).Done():
-		t.Fatal("the verdict was never delivered")
+		t.Fatal("the silent game was never stored as Unhealthy")
 	}
 	r.must(client.Drain(fleettest.Context(t)))
 	r.wantState("dead", agonesv1.GameServerStateUnhealthy)

@@ -17,8 +17,7 @@ import (
 	"github.com/fleetbus/fleetbus/pkg/api/sdkpb/betapb"
 )
 
-// A game opens its watch after the allocation, and nothing else changes. The first message has the allocation.
-func TestF13WatchOpenedAfterTheAllocation(t *testing.T) {
+func TestAWatchOpenedAfterTheAllocationStartsWithIt(t *testing.T) {
 	r := newRig(t)
 	r.replica()
 	for i, transport := range sdktest.Transports {
@@ -32,8 +31,7 @@ func TestF13WatchOpenedAfterTheAllocation(t *testing.T) {
 	}
 }
 
-// Watches open while the server is being allocated. Each sees the allocation, and never an older state afterwards.
-func TestF13WatchRacesTheAllocation(t *testing.T) {
+func TestAWatchThatRacesTheAllocationSeesItAndNeverGoesBack(t *testing.T) {
 	r := newRig(t)
 	r.replica()
 	r.replica()
@@ -67,7 +65,7 @@ func TestF13WatchRacesTheAllocation(t *testing.T) {
 }
 
 // A bad label and a bad annotation are refused at once and never sent, and the calls after them are stored.
-func TestF14BadMetadataBlocksNothing(t *testing.T) {
+func TestBadMetadataBlocksNothing(t *testing.T) {
 	r := newRig(t)
 	r.replica()
 	created := r.create("a")
@@ -137,7 +135,7 @@ func TestCountsAreExactWhenTheGameAndAllocatorsRace(t *testing.T) {
 	}
 }
 
-func TestADeletedServer(t *testing.T) {
+func TestADeletedServersGameIsToldAndCannotTouchItsSuccessor(t *testing.T) {
 	r := newRig(t)
 	r.replica()
 	r.create("a")

@@ -33,8 +33,8 @@ func ParseRange(text string) (Range, error) {
 
 func (r Range) size() int32 { return r.Max - r.Min + 1 }
 
-// claim is a port of one protocol.
-type claim struct {
+// binding is a port of one protocol.
+type binding struct {
 	number   int32
 	protocol corev1.Protocol
 }
@@ -46,14 +46,14 @@ type Pool struct {
 	bind string
 
 	mu     sync.Mutex
-	owners map[claim]string
-	// cursors go round each range, so that a freed port rests before late packets can reach another match.
+	owners map[binding]string
+	// cursors go round each range, so that a freed port is reused last, and late packets miss the next match.
 	cursors map[Range]int32
 }
 
 // New returns a pool. The ranges must include the default one, which also stands in for any unknown name.
 func New(ranges map[string]Range, bindAddress string) *Pool {
-	p := &Pool{ranges: ranges, bind: bindAddress, owners: map[claim]string{}, cursors: map[Range]int32{}}
+	p := &Pool{ranges: ranges, bind: bindAddress, owners: map[binding]string{}, cursors: map[Range]int32{}}
 	for _, r := range ranges {
 		// A random start keeps two installations on one machine out of each other's way.
 		p.cursors[r] = rand.N(r.size())
@@ -76,17 +76,17 @@ func (p *Pool) assign(owner string, wanted []agonesv1.GameServerPort) ([]agonesv
 	// Fixed numbers go first, so that none of them is picked for another port.
 	fixed := ports.Expand(wanted)
 	for i, port := range ports.Status(fixed) {
-		c := claim{port.Port, fixed[i].Protocol}
-		if ports.NeedsNumber(fixed[i]) || c.number == 0 || p.owners[c] == owner {
+		b := binding{port.Port, fixed[i].Protocol}
+		if ports.NeedsNumber(fixed[i]) || b.number == 0 || p.owners[b] == owner {
 			continue
 		}
-		if p.owners[c] != "" {
-			return nil, fmt.Errorf("port %d/%s is held by another game server; on one machine only the Dynamic and Passthrough policies allow several", c.number, c.protocol)
+		if p.owners[b] != "" {
+			return nil, fmt.Errorf("port %d/%s is held by another game server; on one machine only the Dynamic and Passthrough policies allow several", b.number, b.protocol)
 		}
-		if err := p.try(c); err != nil {
-			return nil, fmt.Errorf("port %d/%s is not free: %w", c.number, c.protocol, err)
+		if err := p.try(b); err != nil {
+			return nil, fmt.Errorf("port %d/%s is not free: %w", b.number, b.protocol, err)
 		}
-		p.owners[c] = owner
+		p.owners[b] = owner
 	}
 	return ports.Assign(wanted, func(port agonesv1.GameServerPort) (int32, error) { return p.pick(owner, port.Range) })
 }
@@ -100,7 +100,7 @@ func (p *Pool) pick(owner, name string) (int32, error) {
 	for range r.size() {
 		p.cursors[r] = (p.cursors[r] + 1) % r.size()
 		number := r.Min + p.cursors[r]
-		tcp, udp := claim{number, corev1.ProtocolTCP}, claim{number, corev1.ProtocolUDP}
+		tcp, udp := binding{number, corev1.ProtocolTCP}, binding{number, corev1.ProtocolUDP}
 		if p.owners[tcp] == "" && p.owners[udp] == "" && p.try(tcp) == nil && p.try(udp) == nil {
 			p.owners[tcp], p.owners[udp] = owner, owner
 			return number, nil
@@ -110,10 +110,10 @@ func (p *Pool) pick(owner, name string) (int32, error) {
 }
 
 // try finds out whether another program has the port.
-func (p *Pool) try(c claim) error {
+func (p *Pool) try(b binding) error {
 	defer proc.HoldStarts()()
-	address := net.JoinHostPort(p.bind, strconv.Itoa(int(c.number)))
-	if c.protocol == corev1.ProtocolTCP {
+	address := net.JoinHostPort(p.bind, strconv.Itoa(int(b.number)))
+	if b.protocol == corev1.ProtocolTCP {
 		listener, err := net.Listen("tcp", address)
 		if err != nil {
 			return err
@@ -135,5 +135,5 @@ func (p *Pool) Release(owner string) {
 }
 
 func (p *Pool) release(owner string) {
-	maps.DeleteFunc(p.owners, func(_ claim, holder string) bool { return holder == owner })
+	maps.DeleteFunc(p.owners, func(_ binding, holder string) bool { return holder == owner })
 }

@@ -53,7 +53,7 @@ func ours(gs *agonesv1.GameServer, node string) bool {
 	return lifecycle.Claimed(gs) && gs.Status.NodeName == node
 }
 
-func claim(gs *agonesv1.GameServer, ports []agonesv1.GameServerPort, node string, now time.Time) error {
+func takeOn(gs *agonesv1.GameServer, ports []agonesv1.GameServerPort, node string, now time.Time) error {
 	if !lifecycle.NeedsRuntime(gs) && !ours(gs, node) || lifecycle.Start(gs, now) != nil {
 		return errNotOurs
 	}
@@ -80,8 +80,7 @@ func markFailed(gs *agonesv1.GameServer, node, reason, message string, now time.
 	return nil
 }
 
-// The marks below leave alone a server that has already ended: the first cause stands.
-
+// markExited leaves alone a server that has already ended, so that it keeps its first reason.
 func markExited(gs *agonesv1.GameServer, exit proc.Exit, lastLine string, now time.Time) {
 	message := fmt.Sprintf("the game %s", exit)
 	if exit.Code == 0 {
@@ -96,12 +95,4 @@ func markExited(gs *agonesv1.GameServer, exit proc.Exit, lastLine string, now ti
 		reason = reasonKilled
 	}
 	_ = lifecycle.Unhealthy(gs, reason, message, now)
-}
-
-func markLost(gs *agonesv1.GameServer, now time.Time) {
-	_ = lifecycle.Unhealthy(gs, reasonLost, "the game's process ended with its host, which has since restarted", now)
-}
-
-func markHostStopped(gs *agonesv1.GameServer, now time.Time) {
-	_ = lifecycle.Shutdown(gs, reasonHostStopped, "the host was stopped", now)
 }

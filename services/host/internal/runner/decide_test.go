@@ -8,25 +8,25 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-func TestDecide(t *testing.T) {
+func TestWhatTheHostDoesWithAServerThatItIsNotRunning(t *testing.T) {
 	for name, tc := range map[string]struct {
 		state               agonesv1.GameServerState
-		claimedBy           string
+		node                string
 		deleting, elsewhere bool
 		want                action
 	}{
-		"a new server is started":                   {state: "PortAllocation", want: start},
-		"a development server is not":               {state: "Creating", elsewhere: true, want: leave},
-		"a claim that got no further is resumed":    {state: "Starting", claimedBy: "local", want: start},
-		"a server that had a process is lost":       {state: "Scheduled", claimedBy: "local", want: reportLost},
-		"a match is never started again":            {state: "Allocated", claimedBy: "local", want: reportLost},
-		"a failed server stays to be looked at":     {state: "Unhealthy", claimedBy: "local", want: leave},
-		"a deleted server is removed":               {state: "Allocated", claimedBy: "local", deleting: true, want: remove},
-		"an unclaimed deletion is the controller's": {state: "Creating", deleting: true, want: leave},
-		"another runtime's server is left alone":    {state: "Ready", claimedBy: "node-1", deleting: true, want: leave},
+		"a new server is started":                    {state: "PortAllocation", want: start},
+		"a development server is not":                {state: "Creating", elsewhere: true, want: leave},
+		"a server that was only taken on starts":     {state: "Starting", node: "local", want: start},
+		"a server that had a process is lost":        {state: "Scheduled", node: "local", want: reportLost},
+		"a match is never started again":             {state: "Allocated", node: "local", want: reportLost},
+		"a failed server stays to be looked at":      {state: "Unhealthy", node: "local", want: leave},
+		"a deleted server is removed":                {state: "Allocated", node: "local", deleting: true, want: remove},
+		"the controller removes one with no runtime": {state: "Creating", deleting: true, want: leave},
+		"another runtime's server is left alone":     {state: "Ready", node: "node-1", deleting: true, want: leave},
 	} {
-		gs := &agonesv1.GameServer{Status: agonesv1.GameServerStatus{State: tc.state, NodeName: tc.claimedBy}}
-		if tc.claimedBy != "" {
+		gs := &agonesv1.GameServer{Status: agonesv1.GameServerStatus{State: tc.state, NodeName: tc.node}}
+		if tc.node != "" {
 			gs.Finalizers = []string{agonesv1.FinalizerName}
 		}
 		if tc.deleting {

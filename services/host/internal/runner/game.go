@@ -20,6 +20,7 @@ import (
 
 	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
+	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/sdk/sdkserver"
 	"github.com/fleetbus/fleetbus/internal/sdk/sidecar"
 	"github.com/fleetbus/fleetbus/internal/store"
@@ -32,10 +33,10 @@ import (
 // drainTimeout bounds the wait for a game's last SDK calls, which need a controller as well as the bus.
 const drainTimeout = 30 * time.Second
 
-// errNotOurs ends an update whose server has been replaced, deleted or claimed by another host.
+// errNotOurs ends an update whose server has been replaced, deleted or taken on by another host.
 var errNotOurs = errors.New("the game server is no longer this host's")
 
-// game is one GameServer from its claim to the end of its process.
+// game is one GameServer from when the host takes it on to the end of its process.
 type game struct {
 	host   *host
 	first  *store.GameServer
@@ -44,6 +45,7 @@ type game struct {
 	log    *slog.Logger
 	output *logs.Log
 
+	// dismiss closes dismissed, when the server is deleted.
 	dismiss   func()
 	dismissed chan struct{}
 	lost      chan *store.GameServer
@@ -69,7 +71,7 @@ func (g *game) run() {
 		g.fail(ctx, reasonNoFreePort, err)
 		return
 	}
-	record, err := g.update(ctx, func(gs *agonesv1.GameServer) error { return claim(gs, ports, h.NodeName, time.Now()) })
+	record, err := g.update(ctx, func(gs *agonesv1.GameServer) error { return takeOn(gs, ports, h.NodeName, time.Now()) })
 	if err == nil {
 		record, err = g.update(ctx, func(gs *agonesv1.GameServer) error { return schedule(gs, h.Address, h.NodeName, time.Now()) })
 	}
@@ -133,7 +135,7 @@ func (g *game) play(record *store.GameServer) error {
 	// A Shutdown that the game sent as it exited is stored first, and so gives the ending its reason.
 	g.closeSDK(sdk)
 	lastLine := g.output.LastLine()
-	ctx, cancel := h.within(forever, stopPatience)
+	ctx, cancel := h.within(forever, stopBusTimeout)
 	defer cancel()
 	_, _ = g.update(ctx, func(gs *agonesv1.GameServer) error { markExited(gs, exit, lastLine, time.Now()); return nil })
 	return nil
@@ -171,7 +173,7 @@ func gracePeriod(template *corev1.PodTemplateSpec) time.Duration {
 }
 
 func (g *game) closeSDK(sdk *sdkserver.Server) {
-	ctx, cancel := g.host.within(drainTimeout, stopPatience)
+	ctx, cancel := g.host.within(drainTimeout, stopBusTimeout)
 	defer cancel()
 	if err := sdk.Close(ctx); err != nil {
 		g.log.Warn("stopping an SDK server", "error", err)
@@ -191,15 +193,18 @@ func (g *game) fail(ctx context.Context, reason string, cause error) {
 
 // announceHostStop takes the server off offer before its process is told to go.
 func (g *game) announceHostStop() {
-	ctx, cancel := context.WithTimeout(context.Background(), stopPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), stopBusTimeout)
 	defer cancel()
-	_, _ = g.update(ctx, func(gs *agonesv1.GameServer) error { markHostStopped(gs, time.Now()); return nil })
+	_, _ = g.update(ctx, func(gs *agonesv1.GameServer) error {
+		_ = lifecycle.Shutdown(gs, reasonHostStopped, "the host was stopped", time.Now())
+		return nil
+	})
 }
 
-// removeRecord does at the host's stop what its queue does before.
+// removeRecord deletes an ended server's record while the host stops, when its queue no longer runs.
 func (g *game) removeRecord() {
 	servers := g.host.env.Store.GameServers
-	ctx, cancel := context.WithTimeout(context.Background(), stopPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), stopBusTimeout)
 	defer cancel()
 	_, _ = servers.Remove(ctx, g.key, func(gs *agonesv1.GameServer) error {
 		if gs.UID != g.uid || decide(gs, g.host.NodeName) != remove {
@@ -235,8 +240,7 @@ func (g *game) update(ctx context.Context, mutate func(*agonesv1.GameServer) err
 
 const forever = 100 * 365 * 24 * time.Hour
 
-// within returns a context that ends after timeout, or sooner if the host is stopping: afterStop from now or from
-// the stop, whichever comes later.
+// within returns a context that ends after timeout. While the host is stopping, it lasts no more than afterStop.
 func (h *host) within(timeout, afterStop time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	stop := context.AfterFunc(h.life, func() { time.AfterFunc(afterStop, cancel) })

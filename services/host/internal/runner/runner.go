@@ -1,4 +1,4 @@
-// Package runner claims GameServers and sees each through its life as a process.
+// Package runner takes on GameServers and sees each through its life as a process.
 package runner
 
 import (
@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleetbus/fleetbus/internal/bus"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
+	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/internal/service/queue"
 	"github.com/fleetbus/fleetbus/internal/store"
@@ -25,9 +26,9 @@ import (
 
 const (
 	workers = 4
-	// stopPatience is how long a stopping host waits for the bus, at each step. What it fails to store is put right
+	// stopBusTimeout is how long a stopping host waits for the bus, at each step. What it fails to store is put right
 	// at its next start.
-	stopPatience = 2 * time.Second
+	stopBusTimeout = 2 * time.Second
 )
 
 // Settings are the host's checked settings.
@@ -155,7 +156,7 @@ func (h *host) reconcile(ctx context.Context, key store.Key) (time.Duration, err
 		_, err = h.env.Store.GameServers.Delete(ctx, record)
 	case reportLost:
 		gs := record.Copy()
-		markLost(gs, time.Now())
+		_ = lifecycle.Unhealthy(gs, reasonLost, "the game's process ended with its host, which has since restarted", time.Now())
 		_, err = h.env.Store.GameServers.Swap(ctx, record, gs)
 	}
 	return 0, err

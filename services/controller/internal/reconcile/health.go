@@ -12,16 +12,16 @@ import (
 	"github.com/fleetbus/fleetbus/internal/store"
 )
 
-// heard remembers each server's last health command. Any replica may answer one, so the leader listens to them all.
-type heard struct {
+// healthCommands remembers each server's last health command. Any replica may answer one, so the leader listens to them all.
+type healthCommands struct {
 	sub *nats.Subscription
 
 	mu sync.Mutex
 	at map[store.Key]time.Time
 }
 
-func listen(env *service.Env) (*heard, error) {
-	h := &heard{at: map[store.Key]time.Time{}}
+func listenForHealth(env *service.Env) (*healthCommands, error) {
+	h := &healthCommands{at: map[store.Key]time.Time{}}
 	var err error
 	h.sub, err = env.Conn.Subscribe(wire.CommandPrefix+"gameserver.*.*.health", func(msg *nats.Msg) {
 		tokens := strings.Split(msg.Subject, ".")
@@ -35,15 +35,15 @@ func listen(env *service.Env) (*heard, error) {
 	return h, err
 }
 
-func (h *heard) stop() { _ = h.sub.Unsubscribe() }
+func (h *healthCommands) stop() { _ = h.sub.Unsubscribe() }
 
-func (h *heard) last(key store.Key) time.Time {
+func (h *healthCommands) last(key store.Key) time.Time {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.at[key]
 }
 
-func (h *heard) forget(key store.Key) {
+func (h *healthCommands) forget(key store.Key) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.at, key)
