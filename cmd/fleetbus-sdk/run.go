@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/sdk/sdklocal"
 	"github.com/fleetbus/fleetbus/internal/sdk/sdkserver"
 	"github.com/fleetbus/fleetbus/internal/sdk/sidecar"
@@ -40,9 +41,7 @@ func run(o *options, signals <-chan os.Signal, logs io.Writer) error {
 		forceStop()
 	}()
 
-	select {
-	case <-time.After(time.Duration(o.delay) * time.Second):
-	case <-stop.Done():
+	if !retry.Sleep(stop, time.Duration(o.delay)*time.Second) {
 		return nil
 	}
 	if o.timeout > 0 {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -50,9 +51,7 @@ func (t *Table[T]) commit(ctx context.Context, old T, record Record[T], after ui
 	if record.Reason == "" && t.kind.reason != nil {
 		record.Reason = t.kind.reason(old, obj)
 	}
-	if o.call != nil {
-		record.call = o.call.String()
-	}
+	record.call = cmp.Or(o.call, record.call)
 	if o.dryRun {
 		return orNil(&record, t.checkDryRun(ctx, record.Key(), after))
 	}

@@ -1,12 +1,14 @@
 package store
 
+import "strconv"
+
 // Option changes one write.
 type Option func(*writeOptions)
 
 type writeOptions struct {
 	reason   string
 	receipts []*Receipt
-	call     *call
+	call     string
 	dryRun   bool
 	always   bool
 	revision uint64
@@ -21,10 +23,10 @@ func WithReceipts(receipts ...*Receipt) Option {
 	return func(o *writeOptions) { o.receipts = append(o.receipts, receipts...) }
 }
 
-// WithCall marks the write as a session's numbered call. The record remembers the last one, and Update does not carry
-// out that call or an earlier one again. This is cheaper than a receipt, for a caller that sends one call at a time.
+// WithCall marks the write as a session's numbered call. The record remembers the last one, for HasCall.
+// This is cheaper than a receipt, for a caller that sends one call at a time.
 func WithCall(session string, number uint64) Option {
-	return func(o *writeOptions) { o.call = &call{session, number} }
+	return func(o *writeOptions) { o.call = strconv.FormatUint(number, 10) + "@" + session }
 }
 
 // Always stores a write even if it changes nothing, so that its call is remembered. Its event is "updated".

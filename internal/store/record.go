@@ -7,7 +7,6 @@ import (
 
 	"github.com/nats-io/nats.go"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
@@ -17,10 +16,7 @@ import (
 )
 
 // Object is a pointer to a stored resource.
-type Object interface {
-	metav1.Object
-	runtime.Object
-}
+type Object = events.Object
 
 // Key names an object within its kind.
 type Key = types.NamespacedName
@@ -111,14 +107,6 @@ func (h headers) write(header nats.Header) {
 		header.Set(callHeader, h.call)
 	}
 }
-
-// call is one of a sidecar's numbered calls.
-type call struct {
-	session string
-	number  uint64
-}
-
-func (c call) String() string { return strconv.FormatUint(c.number, 10) + "@" + c.session }
 
 // HasCall reports whether this call of a session, or a later one, is already stored. See WithCall.
 func (r *Record[T]) HasCall(session string, number uint64) bool {

@@ -160,7 +160,7 @@ func TestChangesAreEventsLiveAndInHistory(t *testing.T) {
 	})
 }
 
-func TestCreate(t *testing.T) {
+func TestCreateChecksNamesAndSizes(t *testing.T) {
 	onEachBus(t, func(t *testing.T, b *fleettest.Bus) {
 		ctx, one, two := fleettest.Context(t), b.Env().Store, b.Env().Store
 		first := fleettest.Create(t, one.GameServers, fleettest.GameServer("gs"))
@@ -216,12 +216,10 @@ func TestReceiptsAndCallsAreCarriedOutOnce(t *testing.T) {
 			t.Errorf("a repeated lone receipt got %v", err)
 		}
 
-		for _, number := range []uint64{1, 1, 2, 1, 2} {
-			must(one.GameServers.Update(ctx, other.Key(), bump, store.WithCall("session", number)))
-			must(two.GameServers.Update(ctx, other.Key(), allocate))
-		}
-		if n := must(two.GameServers.Update(ctx, other.Key(), bump, store.WithCall("restarted", 1))).Object.Labels["n"]; n != "3" {
-			t.Errorf("three distinct calls were carried out %s times", n)
+		must(one.GameServers.Update(ctx, other.Key(), bump, store.WithCall("session", 2)))
+		later := must(two.GameServers.Update(ctx, other.Key(), allocate))
+		if !later.HasCall("session", 1) || !later.HasCall("session", 2) || later.HasCall("session", 3) || later.HasCall("restarted", 1) {
+			t.Error("after another program's write, the record does not have just the calls 1 and 2 of its session")
 		}
 	})
 }
@@ -287,6 +285,35 @@ func TestAWriteWhoseReplyIsLostIsStoredOnce(t *testing.T) {
 	defer cancel()
 	if _, err := st.GameServers.Update(brief, key, bump); !errors.Is(err, store.ErrUncertain) {
 		t.Errorf("a write with no reply got %v", err)
+	}
+}
+
+// The first copy of the write, whose fate is unknown, could still arrive once there is room.
+func TestARefusalAfterALostReplyDoesNotPromiseThatNothingIsStored(t *testing.T) {
+	t.Parallel()
+	b := fleettest.NewBus(t)
+	link := b.Link()
+	ctx, st := fleettest.Context(t), link.Env(func(o *store.Options) { o.MaxBytes = 16 << 10 }).Store
+	var full error
+	for i := 0; full == nil; i++ {
+		_, full = st.GameServers.Create(ctx, fleettest.ReadyServer(fmt.Sprint("gs", i)))
+	}
+	listener := b.Connect()
+	sent := must(listener.SubscribeSync(wire.StatePrefix + ">"))
+	if err := listener.Flush(); err != nil {
+		t.Fatal(err)
+	}
+
+	link.DropReplies()
+	result := make(chan error)
+	go func() {
+		_, err := st.GameServers.Update(ctx, fleettest.Key("gs0"), allocate)
+		result <- err
+	}()
+	must(sent.NextMsgWithContext(ctx))
+	link.Restore()
+	if err := <-result; !errors.Is(err, store.ErrUncertain) || errors.Is(full, store.ErrUncertain) {
+		t.Errorf("the write gave %v, and one whose reply came gave %v", err, full)
 	}
 }
 

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -91,6 +92,60 @@ func TestAViewLoadsTheNewestStateAfterARestart(t *testing.T) {
 	fleettest.Update(t, fresh.GameServers, "c", allocate)
 	if c := must(st.GameServers.Read(ctx, fleettest.Key("c"))); c.Revision != 2 {
 		t.Errorf("the view from before the restart has revision %d", c.Revision)
+	}
+}
+
+// A load reads the last message of each subject. If it ended before a subject's newest, the server would be seen as
+// its older subjects left it: Ready, in the middle of a match.
+func TestALoadNeverShowsAStateFromBeforeItBegan(t *testing.T) {
+	t.Parallel()
+	b := fleettest.NewBus(t)
+	writer := b.Env().Store
+	for _, name := range []string{"a", "b", "c", "d"} {
+		key := fleettest.Create(t, writer.GameServers, fleettest.ReadyServer(name)).Key()
+		fleettest.Update(t, writer.GameServers, name, allocate)
+		fleettest.Go(t, func(ctx context.Context) (err error) {
+			for err == nil {
+				_, err = writer.GameServers.Update(ctx, key, allocate)
+			}
+			return err
+		})
+	}
+	for range 20 {
+		st := b.NewEnv().Store
+		var once sync.Once
+		st.GameServers.Watch(func(change store.Change[*agonesv1.GameServer]) {
+			if gs := change.Latest().Object; gs.Status.State != agonesv1.GameServerStateAllocated {
+				once.Do(func() { t.Errorf("%s was loaded as %s", gs.Name, gs.Status.State) })
+			}
+		})
+		stop := fleettest.Go(t, st.Run)
+		if err := st.WaitReady(fleettest.Context(t)); err != nil {
+			t.Fatal(err)
+		}
+		stop()
+	}
+}
+
+func TestPurgingWaitsForHistory(t *testing.T) {
+	t.Parallel()
+	b := fleettest.NewBus(t)
+	ctx, st, js := fleettest.Context(t), b.Env(quickPurge).Store, must(jetstream.New(b.Connect()))
+	state, copying := stream(t, b, wire.StateStream), stream(t, b, wire.HistoryStream).CachedInfo().Config
+	stalled := copying
+	stalled.Sources = nil
+	must(js.UpdateStream(ctx, stalled))
+
+	// An unused template is purged whatever HISTORY has, so the second one's shows that the first server was due.
+	for _, name := range []string{"first", "second"} {
+		record := fleettest.Create(t, st.GameServers, fleettest.ReadyServer(name, func(gs *agonesv1.GameServer) { gs.Spec.Template.Name = name }))
+		must(st.GameServers.Delete(ctx, record))
+		fleettest.Await(t, "the template is purged", func() int { return subjects(t, state, wire.TemplatePrefix+">") }, 0)
+	}
+	must(js.UpdateStream(ctx, copying))
+	fleettest.Await(t, "the servers are purged", func() int { return subjects(t, state, wire.StatePrefix+">") }, 0)
+	if got := len(replay(t, b)); got != 4 {
+		t.Errorf("history has %d of the 4 events", got)
 	}
 }
 

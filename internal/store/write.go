@@ -90,10 +90,7 @@ func isTombstone(msg *jetstream.RawStreamMsg) bool {
 // Swap stores next in place of old with one conditional write, and returns a Conflict error if old is no longer
 // current. The caller must not touch next again. If nothing differs, it returns old and asks the bus nothing.
 func (t *Table[T]) Swap(ctx context.Context, old *Record[T], next T, options ...Option) (*Record[T], error) {
-	return t.swap(ctx, old, next, collect(options))
-}
-
-func (t *Table[T]) swap(ctx context.Context, old *Record[T], next T, o writeOptions) (*Record[T], error) {
+	o := collect(options)
 	if KeyOf(next) != old.Key() {
 		return nil, fmt.Errorf("%s cannot be renamed to %s", old.Key(), KeyOf(next))
 	}
@@ -148,16 +145,12 @@ func (t *Table[T]) replace(ctx context.Context, old *Record[T], record Record[T]
 // Update passes a copy of the object to mutate and stores the result, starting over if another write comes first.
 // An error of mutate, a missing object or a change of nothing is returned only once it holds for the leader's state.
 func (t *Table[T]) Update(ctx context.Context, key Key, mutate func(T) error, options ...Option) (*Record[T], error) {
-	o := collect(options)
 	return t.Change(ctx, key, func(old *Record[T]) (*Record[T], error) {
-		if o.call != nil && old.HasCall(o.call.session, o.call.number) {
-			return old, nil
-		}
 		next := old.Copy()
 		if err := mutate(next); err != nil {
 			return old, err
 		}
-		return t.swap(ctx, old, next, o)
+		return t.Swap(ctx, old, next, options...)
 	})
 }
 

@@ -27,8 +27,6 @@ type Election struct {
 	TTL time.Duration
 	// Self names this replica, uniquely. It is generated if empty.
 	Self string
-	// Observe, if set, is told who holds the lease each time that is read or won.
-	Observe func(holder string)
 }
 
 // Run calls lead whenever this replica holds the lease, with a context that ends when the lease is lost. It returns
@@ -37,9 +35,6 @@ func (e Election) Run(ctx context.Context, lead func(context.Context) error) err
 	js, err := jetstream.New(e.Conn)
 	if err != nil {
 		return err
-	}
-	if e.Observe == nil {
-		e.Observe = func(string) {}
 	}
 	e.Self = cmp.Or(e.Self, nuid.Next())
 	l := &lease{Election: e, js: js, subject: wire.LeasePrefix + e.Name}
@@ -80,11 +75,8 @@ func (l *lease) acquire(ctx context.Context) bool {
 		}
 		if err == nil && (holder == "" || holder == l.Self || time.Since(seenAt) >= l.TTL) {
 			if l.seq = seq; l.write(ctx, l.Self) == nil {
-				l.Observe(l.Self)
 				return true
 			}
-		} else if err == nil {
-			l.Observe(holder)
 		}
 		retry.Sleep(ctx, min(l.TTL/10, 250*time.Millisecond))
 	}

@@ -6,22 +6,21 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/fleetbus/fleetbus/internal/bus/lease"
+	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 )
 
 type candidate struct {
 	leading atomic.Bool
-	holder  atomic.Pointer[string]
 	stop    func()
 }
 
 func stand(t *testing.T, b *fleettest.Bus, name string, ttl time.Duration) *candidate {
 	c := &candidate{}
-	election := lease.Election{
-		Conn: b.Connect(), Log: fleettest.Logger(t), Name: "job", TTL: ttl, Self: name,
-		Observe: func(holder string) { c.holder.Store(&holder) },
-	}
+	election := lease.Election{Conn: b.Connect(), Log: fleettest.Logger(t), Name: "job", TTL: ttl, Self: name}
 	c.stop = fleettest.Go(t, func(ctx context.Context) error {
 		return election.Run(ctx, func(ctx context.Context) error {
 			c.leading.Store(true)
@@ -36,13 +35,17 @@ func stand(t *testing.T, b *fleettest.Bus, name string, ttl time.Duration) *cand
 func TestAHolderThatStopsHandsOverWithoutWaitingOutItsLease(t *testing.T) {
 	t.Parallel()
 	b := fleettest.NewBus(t)
-	b.Env()
+	conn := b.Env().Conn
 	first := stand(t, b, "first", time.Hour)
 	fleettest.Eventually(t, "the first leads", first.leading.Load)
+	var reads atomic.Int32
+	if _, err := conn.Subscribe("$JS.API.STREAM.MSG.GET."+wire.LeaseStream, func(*nats.Msg) { reads.Add(1) }); err != nil {
+		t.Fatal(err)
+	}
 	second := stand(t, b, "second", time.Hour)
-	fleettest.Eventually(t, "the second has looked", func() bool { return second.holder.Load() != nil })
-	if second.leading.Load() || *second.holder.Load() != "first" {
-		t.Fatalf("the second takes %s for the holder", *second.holder.Load())
+	fleettest.Eventually(t, "the second has read the lease and waited", func() bool { return reads.Load() > 1 })
+	if second.leading.Load() {
+		t.Fatal("the second leads beside the first")
 	}
 	first.stop()
 	fleettest.Eventually(t, "the second leads", second.leading.Load)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
@@ -111,11 +113,4 @@ func (s Set) overflow(allocated []*agonesv1.GameServer) []*agonesv1.GameServer {
 	return s.order(unmarked)[:min(excess, s.batch())]
 }
 
-func contains(have, want map[string]string) bool {
-	for key, value := range want {
-		if got, ok := have[key]; !ok || got != value {
-			return false
-		}
-	}
-	return true
-}
+func contains(have labels.Set, want labels.ValidatedSetSelector) bool { return want.Matches(have) }

@@ -3,6 +3,7 @@ package fleetplan
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -107,6 +108,19 @@ func TestWhatASetCreatesAndRemoves(t *testing.T) {
 		}
 		if strings.Join(got, " ") != tc.want {
 			t.Errorf("%s: got %q, want %q", name, got, tc.want)
+		}
+	}
+}
+
+func TestALargeSetGrowsInLargerBatches(t *testing.T) {
+	ready := &agonesv1.GameServer{Status: agonesv1.GameServerStatus{State: agonesv1.GameServerStateReady}}
+	for servers, want := range map[int]int{1_000: 256, 16_000: 1_000, 100_000: 4_096} {
+		set := Set{
+			Set:     &agonesv1.GameServerSet{Spec: agonesv1.GameServerSetSpec{Replicas: 200_000}},
+			Servers: slices.Repeat([]*agonesv1.GameServer{ready}, servers),
+		}
+		if got := set.Plan(time.Now()).Create; got != want {
+			t.Errorf("a set of %d creates %d in a pass, want %d", servers, got, want)
 		}
 	}
 }

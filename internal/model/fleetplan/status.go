@@ -78,13 +78,8 @@ func total(sum agonesv1.AggregatedCounterStatus, counter agonesv1.CounterStatus,
 	return sum
 }
 
-// add saturates. Counts and capacities are never negative.
-func add(a, b int64) int64 {
-	if b > math.MaxInt64-a {
-		return math.MaxInt64
-	}
-	return a + b
-}
+// add stops at the largest int64. Counts and capacities are never negative.
+func add(a, b int64) int64 { return a + min(b, math.MaxInt64-a) }
 
 // FleetStatus counts the servers of all a fleet's sets.
 func FleetStatus(fleet *agonesv1.Fleet, servers []*agonesv1.GameServer) agonesv1.FleetStatus {

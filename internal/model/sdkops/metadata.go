@@ -11,20 +11,17 @@ import (
 // maxAnnotationBytes is what Kubernetes allows, less room for the annotations that allocation and the mirror add.
 const maxAnnotationBytes = 240 << 10
 
-// Keys are checked as they will be stored, with the prefix.
-func validateLabel(key, value string) error {
+// validateKey checks a label's or an annotation's key as it will be stored, with the prefix.
+func validateKey(what, key string) error {
 	if problems := validation.IsQualifiedName(agonesv1.SDKMetadataPrefix + key); len(problems) > 0 {
-		return invalid("invalid label key %.100q: %s", agonesv1.SDKMetadataPrefix+key, strings.Join(problems, "; "))
-	}
-	if problems := validation.IsValidLabelValue(value); len(problems) > 0 {
-		return invalid("invalid label value %.100q: %s", value, strings.Join(problems, "; "))
+		return invalid("invalid %s key %.100q: %s", what, agonesv1.SDKMetadataPrefix+key, strings.Join(problems, "; "))
 	}
 	return nil
 }
 
-func validateAnnotationKey(key string) error {
-	if problems := validation.IsQualifiedName(agonesv1.SDKMetadataPrefix + key); len(problems) > 0 {
-		return invalid("invalid annotation key %.100q: %s", agonesv1.SDKMetadataPrefix+key, strings.Join(problems, "; "))
+func validateLabelValue(value string) error {
+	if problems := validation.IsValidLabelValue(value); len(problems) > 0 {
+		return invalid("invalid label value %.100q: %s", value, strings.Join(problems, "; "))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@
 package sdkops
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -104,9 +105,9 @@ func (op Op) Validate() error {
 	}
 	switch op.Kind {
 	case SetLabel:
-		return validateLabel(op.Key, op.Value)
+		return cmp.Or(validateKey("label", op.Key), validateLabelValue(op.Value))
 	case SetAnnotation:
-		return validateAnnotationKey(op.Key)
+		return validateKey("annotation", op.Key)
 	case Reserve:
 		if op.Seconds < 0 {
 			return invalid("invalid argument: seconds must not be negative, found %d", op.Seconds)

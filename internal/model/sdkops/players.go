@@ -3,6 +3,7 @@ package sdkops
 import (
 	"slices"
 
+	"github.com/fleetbus/fleetbus/internal/model/counters"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
@@ -17,26 +18,18 @@ func Players(gs *agonesv1.GameServer) agonesv1.PlayerStatus {
 func changePlayers(gs *agonesv1.GameServer, op Op) (bool, error) {
 	players := Players(gs)
 	players.IDs = append([]string{}, players.IDs...)
-	at := slices.Index(players.IDs, op.Value)
-	switch op.Kind {
-	case SetPlayerCapacity:
-		if players.Capacity == *op.Capacity {
-			return false, nil
-		}
+	switch connected := slices.Contains(players.IDs, op.Value); {
+	case op.Kind == SetPlayerCapacity && players.Capacity != *op.Capacity:
 		players.Capacity = *op.Capacity
-	case PlayerConnect:
-		if at >= 0 {
-			return false, nil
-		}
+	case op.Kind == PlayerConnect && !connected:
 		if int64(len(players.IDs)) >= players.Capacity {
 			return false, Refuse("players are already at capacity")
 		}
 		players.IDs = append(players.IDs, op.Value)
+	case op.Kind == PlayerDisconnect && connected:
+		players.IDs = counters.Remove(players.IDs, op.Value)
 	default:
-		if at < 0 {
-			return false, nil
-		}
-		players.IDs = slices.Delete(players.IDs, at, at+1)
+		return false, nil
 	}
 	players.Count = int64(len(players.IDs))
 	gs.Status.Players = &players

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -24,7 +25,7 @@ import (
 
 // Serve answers commands until ctx ends, and calls ready once it receives them. Replicas share the work.
 func Serve(ctx context.Context, env *service.Env, writes registry.Registry, ready func()) error {
-	h := &handler{env: env, writes: writes, reads: registry.NewStored(env.Store), running: make(turns, maxRunning), listing: make(turns, maxListing)}
+	h := &handler{env: env, writes: writes, reads: registry.NewStored(env.Store), running: semaphore.NewWeighted(maxRunning), listing: semaphore.NewWeighted(maxListing)}
 	// Taking every subject is what lets a misspelt kind or verb get an answer.
 	server := env.Commands(wire.CommandPrefix+">", "controller", h.handle)
 	server.Subscribed = ready
@@ -39,7 +40,7 @@ type handler struct {
 	writes registry.Registry
 	reads  *registry.Stored
 
-	running, listing turns
+	running, listing *semaphore.Weighted
 }
 
 // A running command holds several copies of its object or page, so these limits bound memory in a flood. Lists have
@@ -48,18 +49,6 @@ const (
 	maxRunning = 128
 	maxListing = 4
 )
-
-// turns is a semaphore.
-type turns chan struct{}
-
-func (t turns) take(ctx context.Context) (done func(), err error) {
-	select {
-	case t <- struct{}{}:
-		return func() { <-t }, nil
-	case <-ctx.Done():
-		return nil, apierrors.NewTooManyRequests(fmt.Sprintf("the command did not get one of its %d turns in time, and was not carried out", cap(t)), 1)
-	}
-}
 
 // command is a request whose subject makes sense.
 type command struct {
@@ -95,15 +84,14 @@ func (h *handler) handle(ctx context.Context, req *bus.Request) (json.RawMessage
 	if err != nil {
 		return nil, err
 	}
-	queue := h.running
+	turns, limit := h.running, maxRunning
 	if req.Verb == events.VerbList {
-		queue = h.listing
+		turns, limit = h.listing, maxListing
 	}
-	done, err := queue.take(ctx)
-	if err != nil {
-		return nil, err
+	if turns.Acquire(ctx, 1) != nil {
+		return nil, apierrors.NewTooManyRequests(fmt.Sprintf("the command did not get one of its %d turns in time, and was not carried out", limit), 1)
 	}
-	defer done()
+	defer turns.Release(1)
 	switch {
 	case req.Verb == events.VerbList:
 		return h.list(ctx, cmd)

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/service"
 )
 
@@ -21,14 +22,7 @@ type uptime struct {
 }
 
 func (u *uptime) run(ctx context.Context) {
-	ticker := time.NewTicker(minOutage / 12)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for retry.Sleep(ctx, minOutage/12) {
 		u.check(u.env.Conn.IsConnected())
 	}
 }

@@ -59,7 +59,8 @@ func (b *Buffer) LastLine() string {
 	}, strings.ToValidUTF8(string(line[:min(len(line), maxLine)]), ""))
 }
 
-func (b *Buffer) close() {
+// End tells followers that there will be no more output.
+func (b *Buffer) End() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.closed = true

@@ -80,15 +80,12 @@ func (l *Library) drop(log *Log) {
 		log.expiry.Stop()
 	}
 	l.ended = slices.DeleteFunc(l.ended, func(other *Log) bool { return other == log })
-	log.close()
+	log.End()
 }
-
-// End tells followers that there will be no more output.
-func (log *Log) End() { log.close() }
 
 // Release starts the log's retention time.
 func (log *Log) Release() {
-	log.close()
+	log.End()
 	l := log.library
 	l.mu.Lock()
 	defer l.mu.Unlock()
