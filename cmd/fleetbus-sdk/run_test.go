@@ -133,7 +133,7 @@ func TestConformanceMode(t *testing.T) {
 	}
 }
 
-func TestSidecar(t *testing.T) {
+func TestASidecarOutlastsTheBusAndItsGame(t *testing.T) {
 	bus := fleettest.NewBus(t)
 	env := bus.Env()
 	fleettest.Serve(t, env, controller.Run, controller.Config{})

@@ -30,8 +30,8 @@ type deletion struct {
 	tombstone
 }
 
-// keepPurging forgets what the view no longer needs and, in a maintaining program, purges it from the stream. Every such
-// program purges, with no leader: purging twice is harmless.
+// keepPurging forgets what the view no longer needs and, in a maintaining program, purges it from the stream.
+// Every such program purges, with no leader: purging twice is harmless.
 func (s *Store) keepPurging(ctx context.Context) {
 	for s.WaitReady(ctx) == nil && retry.Sleep(ctx, min(s.opened.Load().grace/4, 5*time.Second)) {
 		s.Notes.dropExpired(time.Now())

@@ -240,7 +240,7 @@ func TestASecondControllerTakesOver(t *testing.T) {
 	r.settle(counts{5, 5, 0, 5})
 }
 
-func TestDeadlines(t *testing.T) {
+func TestEveryTransitionalStateHasADeadline(t *testing.T) {
 	t.Run("a server that nothing starts", func(t *testing.T) {
 		r := newRig(t, controller.Config{StartDeadline: 50 * time.Millisecond})
 		r.apply(fleettest.GameServer("gs"))

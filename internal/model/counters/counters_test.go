@@ -13,7 +13,7 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-func TestEachRule(t *testing.T) {
+func TestAChangeIsRefusedOrClampedAtTheLimits(t *testing.T) {
 	rooms, abc := agonesv1.CounterStatus{Count: 8, Capacity: 10}, []string{"a", "b", "c"}
 	n, text := func(v int64) *int64 { return &v }, fmt.Sprint
 	for name, tc := range map[string]struct{ got, want string }{

@@ -16,7 +16,7 @@ import (
 
 var recreate = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
 
-func TestStep(t *testing.T) {
+func TestOneStepOfARolloutSizesEachSet(t *testing.T) {
 	ready := func(n int) Size { return Size{Spec: n, Live: n, Ready: n} }
 	starting := func(n int) Size { return Size{Spec: n, Live: n} }
 	for name, tc := range map[string]struct {
@@ -136,7 +136,7 @@ func TestRolloutsKeepTheirLimitsAndConverge(t *testing.T) {
 	})
 }
 
-func TestSameTemplate(t *testing.T) {
+func TestTemplatesCompareByMeaning(t *testing.T) {
 	template := func(cpu string, protocol corev1.Protocol) *agonesv1.GameServerTemplateSpec {
 		limits := corev1.ResourceRequirements{Limits: corev1.ResourceList{"cpu": resource.MustParse(cpu)}}
 		return &agonesv1.GameServerTemplateSpec{Spec: agonesv1.GameServerSpec{

@@ -87,7 +87,7 @@ func TestLookupTakesKubectlsNames(t *testing.T) {
 	}
 }
 
-func TestDefaults(t *testing.T) {
+func TestDefaultsAreFilledInOnce(t *testing.T) {
 	const version = "metadata: {name: a, annotations: {agones.dev/sdk-version: 1.57.0}}, "
 	const common = "container: game, immutableReplicas: 1, scheduling: Packed, sdkServer: {logLevel: Info, grpcPort: 9357, httpPort: 9358}, eviction: {safe: Never}, "
 	const evictable = `template: {metadata: {annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "true"}}, spec: {containers: [{name: game}]}}`
@@ -138,7 +138,7 @@ func TestDefaults(t *testing.T) {
 	}
 }
 
-func TestUpdates(t *testing.T) {
+func TestAnUpdateIsCheckedAgainstTheStoredObject(t *testing.T) {
 	set := func(cpu string) resource.Object {
 		return object(t, resource.GameServerSet, "spec: {template: {spec: {counters: {a: {}}, template: {spec: {containers: [{name: game, resources: {limits: {cpu: "+cpu+"}}}]}}}}}")
 	}

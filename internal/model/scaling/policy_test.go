@@ -17,7 +17,7 @@ func wantTarget(t *testing.T, p policy, s Snapshot, replicas int32, limited bool
 	}
 }
 
-func TestBuffer(t *testing.T) {
+func TestABufferKeepsServersFreeWithinItsLimits(t *testing.T) {
 	cases := map[string]struct {
 		policy  policy
 		fleet   Snapshot
@@ -49,7 +49,7 @@ func TestBuffer(t *testing.T) {
 	}
 }
 
-func TestCounterAndList(t *testing.T) {
+func TestCounterAndListPoliciesKeepRoomFree(t *testing.T) {
 	inUse := func(count int64) []server { return []server{{agonesv1.GameServerStateReady, count, 10}} }
 	cases := map[string]struct {
 		size        string
@@ -130,7 +130,7 @@ func TestWebhookAnswers(t *testing.T) {
 	}
 }
 
-func TestChain(t *testing.T) {
+func TestTheFirstChainEntryThatAppliesDecides(t *testing.T) {
 	evening, lunch := during("", "0 18 * * *", "2h", buffer("50", 0, 99)), during("", "0 12 * * *", "1h", buffer("20", 0, 99))
 	fallback := buffer("2", 0, 99)
 	opens, closes := noon.Add(6*time.Hour-90*time.Second), noon.Add(time.Hour)

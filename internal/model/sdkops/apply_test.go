@@ -71,7 +71,7 @@ func TestWhatEachOperationChanges(t *testing.T) {
 }
 
 // Clients and Agones's own tests match on these texts.
-func TestRefusals(t *testing.T) {
+func TestRefusalsKeepTheirTextAndCode(t *testing.T) {
 	for _, tc := range []struct {
 		op          Op
 		want        string

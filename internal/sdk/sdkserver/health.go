@@ -12,55 +12,79 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// health judges a game by its pings alone. The state of the bus plays no part. It goes once through three phases,
-// which are the steps of run.
+// healthState is where a game stands with its health checks. It only moves forward.
+type healthState int
+
+const (
+	silent healthState = iota
+	// delayed has pinged, and is checked after one initial delay unless the runtime starts the checks sooner.
+	// The runtime never does for a container with a liveness probe of its own.
+	delayed
+	checking
+	// failed has missed too many pings, and reported has also been stored as Unhealthy.
+	failed
+	reported
+)
+
+// health judges a game by its pings alone. The state of the bus plays no part.
 type health struct {
 	backend Backend
 	log     *slog.Logger
-
-	// start and firstPing close started and heard. reported is closed once a failure is stored.
-	start, firstPing         func()
-	started, heard, reported chan struct{}
 	// pinged is cleared by each check.
-	pinged, failed atomic.Bool
+	pinged atomic.Bool
+	// reached is closed for each state up to the present one, after the first.
+	reached [reported + 1]chan struct{}
+
+	mu    sync.Mutex
+	state healthState
 }
 
 func newHealth(backend Backend, log *slog.Logger) *health {
-	h := &health{backend: backend, log: log, started: make(chan struct{}), heard: make(chan struct{}), reported: make(chan struct{})}
-	h.start = sync.OnceFunc(func() { close(h.started) })
-	h.firstPing = sync.OnceFunc(func() { close(h.heard) })
+	h := &health{backend: backend, log: log}
+	for state := range h.reached {
+		h.reached[state] = make(chan struct{})
+	}
 	return h
 }
 
-func (h *health) ping() {
-	h.pinged.Store(true)
-	h.firstPing()
-}
-
-func (h *health) run(ctx context.Context) {
-	if h.awaitStart(ctx) && h.awaitFailure(ctx) {
-		h.report(ctx)
+func (h *health) advance(to healthState) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for ; h.state < to; h.state++ {
+		close(h.reached[h.state+1])
 	}
 }
 
-// awaitStart waits until the runtime says that the initial delay is over. It never does for a container with a
-// liveness probe of its own, so checks also begin one initial delay after the first ping.
-func (h *health) awaitStart(ctx context.Context) bool {
-	gs, err := h.backend.Feed().Await(ctx)
-	if err != nil {
-		return false
-	}
+func (h *health) await(ctx context.Context, state healthState) bool {
 	select {
-	case <-h.heard:
-		defer time.AfterFunc(time.Duration(gs.Spec.Health.InitialDelaySeconds)*time.Second, h.start).Stop()
-	case <-h.started:
-	case <-ctx.Done():
-	}
-	select {
-	case <-h.started:
+	case <-h.reached[state]:
 		return true
 	case <-ctx.Done():
 		return false
+	}
+}
+
+func (h *health) passing() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.state < failed
+}
+
+func (h *health) start() { h.advance(checking) }
+
+func (h *health) ping() {
+	h.pinged.Store(true)
+	h.advance(delayed)
+}
+
+func (h *health) run(ctx context.Context) {
+	gs, err := h.backend.Feed().Await(ctx)
+	if err != nil || !h.await(ctx, delayed) {
+		return
+	}
+	defer time.AfterFunc(time.Duration(gs.Spec.Health.InitialDelaySeconds)*time.Second, h.start).Stop()
+	if h.await(ctx, checking) && h.awaitFailure(ctx) {
+		h.report(ctx)
 	}
 }
 
@@ -79,12 +103,12 @@ func (h *health) awaitFailure(ctx context.Context) bool {
 
 // report keeps trying: Do waits out an outage, but fails while the record is missing, and the record may come back.
 func (h *health) report(ctx context.Context) {
-	h.failed.Store(true)
+	h.advance(failed)
 	h.log.Warn("the game has stopped sending health pings")
 	for again := true; again; again = retry.Sleep(ctx, h.period()) {
 		_, _, err := h.backend.Do(ctx, sdkops.Op{Kind: sdkops.Unhealthy})
 		if err == nil {
-			close(h.reported)
+			h.advance(reported)
 			return
 		}
 		h.log.Debug("the failed health check was not stored", "error", err)

@@ -54,7 +54,7 @@ func TestWhenMissedPingsFailAGame(t *testing.T) {
 				defer cancel()
 				h.run(ctx)
 				got := never
-				if h.failed.Load() {
+				if !h.passing() {
 					got = int(time.Since(began) / time.Second)
 				}
 				if state := backend.Feed().Latest().Status.State; got != tc.want || (state == "Unhealthy") != (tc.want != never) {

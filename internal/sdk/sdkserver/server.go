@@ -133,10 +133,10 @@ func (s *Server) HTTPPort() int { return s.cfg.HTTPPort }
 func (s *Server) StartHealthChecks() { s.health.start() }
 
 // Healthy is true until the game has missed too many pings.
-func (s *Server) Healthy() bool { return !s.health.failed.Load() }
+func (s *Server) Healthy() bool { return s.health.passing() }
 
 // FoundUnhealthy is closed once the server is stored as Unhealthy for missing its pings.
-func (s *Server) FoundUnhealthy() <-chan struct{} { return s.health.reported }
+func (s *Server) FoundUnhealthy() <-chan struct{} { return s.health.reached[reported] }
 
 // WaitForHangUp returns when no client is connected, or when ctx ends.
 func (s *Server) WaitForHangUp(ctx context.Context) { s.clients.wait(ctx) }

@@ -15,7 +15,7 @@ import (
 
 type spec = []agonesv1.GameServerPort
 
-func TestAssign(t *testing.T) {
+func TestAPortHasOneHolderAtATime(t *testing.T) {
 	free := func() int32 { return int32(fleettest.FreePort(t)) }
 	only, voice, static, none := free(), free(), free(), free()
 	pool := New(map[string]Range{"default": {only, only}, "voice": {voice, voice}}, "127.0.0.1")
