@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
@@ -52,22 +53,16 @@ func InCluster() (*Cluster, error) {
 
 // retry calls try until it succeeds or patience runs out, and logs each new obstacle.
 func retry(ctx context.Context, patience time.Duration, try func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	var logged string
-	for {
+	var last error
+	if wait.PollUntilContextTimeout(ctx, 500*time.Millisecond, patience, true, func(context.Context) (bool, error) {
 		err := try()
-		if err == nil {
-			return nil
+		if err != nil && (last == nil || err.Error() != last.Error()) {
+			slog.Info("waiting", "because", err.Error())
 		}
-		if err.Error() != logged {
-			logged = err.Error()
-			slog.Info("waiting", "because", logged)
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("gave up waiting: %w", err)
-		case <-time.After(500 * time.Millisecond):
-		}
+		last = err
+		return err == nil, nil
+	}) != nil {
+		return fmt.Errorf("gave up waiting: %w", last)
 	}
+	return nil
 }

@@ -3,20 +3,18 @@ package hook
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
-	"os"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml"
 )
 
@@ -108,21 +106,13 @@ func (c *Cluster) allocateByAPI(ctx context.Context, _ TestConfig, name string) 
 }
 
 func (c *Cluster) allocateByREST(ctx context.Context, cfg TestConfig, name string) error {
-	config := &tls.Config{}
-	if cfg.CAFile != "" {
-		ca, err := os.ReadFile(cfg.CAFile)
-		if err != nil {
-			return err
-		}
-		config.RootCAs = x509.NewCertPool()
-		config.RootCAs.AppendCertsFromPEM(ca)
-	}
-	if cfg.CertFile != "" {
-		cert, err := tls.LoadX509KeyPair(cfg.CertFile, cfg.KeyFile)
-		if err != nil {
-			return err
-		}
-		config.Certificates = []tls.Certificate{cert}
+	client, err := rest.HTTPClientFor(&rest.Config{
+		TLSClientConfig: rest.TLSClientConfig{CAFile: cfg.CAFile, CertFile: cfg.CertFile, KeyFile: cfg.KeyFile},
+		Timeout:         cfg.Patience,
+		Proxy:           http.ProxyURL(nil), // The allocator is in this cluster.
+	})
+	if err != nil {
+		return err
 	}
 	body := fmt.Appendf(nil, `{"namespace":%q,"gameServerSelectors":[{"matchLabels":{%q:%q}}]}`, c.namespace, testLabel, name)
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, cfg.AllocatorURL, bytes.NewReader(body))
@@ -130,7 +120,6 @@ func (c *Cluster) allocateByREST(ctx context.Context, cfg TestConfig, name strin
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	client := http.Client{Transport: &http.Transport{TLSClientConfig: config}, Timeout: cfg.Patience}
 	response, err := client.Do(request)
 	if err != nil {
 		return err

@@ -90,7 +90,7 @@ func mutate(_ context.Context, r request) ([]jsonpatch.Operation, error) {
 	sentErr := kjson.UnmarshalCaseSensitivePreserveInts(r.sent, &sent)
 	before, beforeErr := runtime.DefaultUnstructuredConverter.ToUnstructured(r.object)
 	keepMirrorAnnotations(r.object, r.old)
-	setDefaults(r.object, r.old)
+	SetDefaults(r.object, r.old)
 	after, afterErr := runtime.DefaultUnstructuredConverter.ToUnstructured(r.object)
 	if err := errors.Join(sentErr, beforeErr, afterErr); err != nil {
 		return nil, err
@@ -98,7 +98,8 @@ func mutate(_ context.Context, r request) ([]jsonpatch.Operation, error) {
 	return changes("", sent, before, after), nil
 }
 
-func setDefaults(object, old resource.Object) {
+// SetDefaults fills in what the mutating webhook does. For a creation, old is nil.
+func SetDefaults(object, old resource.Object) {
 	switch object := object.(type) {
 	case *agonesv1.GameServer:
 		if old == nil {

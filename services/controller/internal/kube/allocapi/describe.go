@@ -1,9 +1,7 @@
 package allocapi
 
 import (
-	"crypto/sha256"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -48,17 +46,14 @@ func describe(mux *http.ServeMux) error {
 	if err != nil {
 		return err
 	}
-	converted := openapiconv.ConvertV2ToV3(v2)
-	converted.Paths.Paths[createPath].Post.RequestBody.Required = true // The conversion drops this.
-	v3, err := json.Marshal(converted)
-	if err != nil {
-		return err
-	}
 	serve("/openapi/v2", v2)
-	serve("/openapi/v3"+versionPath, json.RawMessage(v3))
-	serve("/openapi/v3", handler3.OpenAPIV3Discovery{Paths: map[string]handler3.OpenAPIV3DiscoveryGroupVersion{
-		versionPath[1:]: {ServerRelativeURL: fmt.Sprintf("/openapi/v3%s?hash=%X", versionPath, sha256.Sum256(v3))},
-	}})
+
+	v3 := openapiconv.ConvertV2ToV3(v2)
+	v3.Paths.Paths[createPath].Post.RequestBody.Required = true // The conversion drops this.
+	service := handler3.NewOpenAPIService()
+	service.UpdateGroupVersion(versionPath[1:], v3)
+	mux.HandleFunc("GET /openapi/v3", service.HandleDiscovery)
+	mux.HandleFunc("GET /openapi/v3"+versionPath, service.HandleGroupVersion)
 	return nil
 }
 

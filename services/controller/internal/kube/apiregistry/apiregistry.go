@@ -87,20 +87,15 @@ func (r *Registry) write(ctx context.Context, applied, live resource.Object, req
 	reflect.ValueOf(next).Elem().FieldByName("Spec").Set(reflect.ValueOf(applied).Elem().FieldByName("Spec"))
 	next.SetLabels(registry.Overlay(next.GetLabels(), applied.GetLabels()))
 	next.SetAnnotations(registry.Overlay(next.GetAnnotations(), mirror.Annotations(applied, nil)))
-	switch next := next.(type) {
-	case *agonesv1.Fleet:
-		if old, _ := live.(*agonesv1.Fleet); next.Spec.Replicas == nil {
-			next.Spec.Replicas = new(old.DesiredReplicas())
-		}
-	case *agonesv1.GameServer:
-		next.Finalizers = []string{agonesv1.FinalizerName}
+	if gs, ok := next.(*agonesv1.GameServer); ok {
 		// Only a server that runs outside the cluster, and so gets no Pod, may be created with a status.
-		if _, elsewhere := next.DevAddress(); elsewhere {
-			next.Status = applied.(*agonesv1.GameServer).Status
+		if _, elsewhere := gs.DevAddress(); elsewhere {
+			gs.Status = applied.(*agonesv1.GameServer).Status
 		}
 	}
-	next.Default()
-	// The webhooks do not see the controller's own writes of servers and sets, so validate here.
+	// The webhooks do not see the controller's own writes of servers and sets, so do their work here.
+	admission.SetDefaults(next, live)
+	next.Default() // Unlike the webhook, the bus fills in a set's defaults too.
 	if err := admission.Validate(next, live, r.Ranges); err != nil {
 		return nil, err
 	}
