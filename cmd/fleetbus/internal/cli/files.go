@@ -40,10 +40,11 @@ func (f *files) read(a *app) ([]manifest.Document, error) {
 // readValid is read, and refuses all the documents if any is invalid.
 func (f *files) readValid(a *app) ([]manifest.Document, error) {
 	docs, err := f.read(a)
+	errs := []error{err}
 	for _, doc := range docs {
-		err = errors.Join(err, doc.Validate(time.Now()))
+		errs = append(errs, doc.Validate(time.Now()))
 	}
-	return docs, err
+	return docs, errors.Join(errs...)
 }
 
 // at says which document an error is about.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetbus/fleetbus/cmd/fleetbus/internal/textfile"
 	"github.com/fleetbus/fleetbus/internal/bus"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/internal/model/resource"
@@ -105,23 +105,22 @@ func (o *publishOptions) address(a *app, args []string) ([]string, error) {
 	return args[2:], nil
 }
 
-func readBody(stdin io.Reader, args []string) (body []byte, err error) {
+func readBody(source io.Reader, args []string) ([]byte, error) {
 	switch {
 	case len(args) == 0:
 		return nil, nil
 	case len(args) > 1:
 		return nil, fmt.Errorf("unexpected argument %q; quote the JSON as one", args[1])
 	case args[0] != "-":
-		body = []byte(args[0])
-	default:
-		if body, err = io.ReadAll(io.LimitReader(stdin, bus.MaxCommandBytes+1)); err != nil {
-			return nil, err
-		}
+		source = strings.NewReader(args[0])
+	}
+	body, err := io.ReadAll(io.LimitReader(textfile.NewReader(source), bus.MaxCommandBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("reading the body: %w", err)
 	}
 	if len(body) > bus.MaxCommandBytes {
 		return nil, fmt.Errorf("a command is limited to %d bytes", bus.MaxCommandBytes)
 	}
-	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 	if err := json.Unmarshal(body, new(map[string]json.RawMessage)); err != nil {
 		return nil, fmt.Errorf("the body is not a JSON object: %w", err)
 	}

@@ -1,8 +1,9 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
-	"reflect"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +11,20 @@ import (
 
 	"github.com/fleetbus/fleetbus/internal/model/resource"
 )
+
+// maxErrors is the most mistakes reported for one file.
+const maxErrors = 30
+
+// decoder gathers the resources and the mistakes of one file.
+type decoder struct {
+	file string
+	docs []Document
+	errs []error
+
+	// allowance is how many more bytes aliases may add.
+	allowance   int
+	anchorSizes map[*yaml.Node]int
+}
 
 // Parse returns the resources in one file's content. If anything is wrong it returns none, and an *Error
 // for each mistake, joined. name is only for messages.
@@ -19,9 +34,11 @@ func Parse(name string, data []byte) ([]Document, error) {
 		failure.File = name
 		return nil, failure
 	}
-	d := &decoder{file: name, budget: aliasAllowance + 4*len(data)}
+	d := &decoder{file: name, allowance: aliasAllowance + 4*len(data), anchorSizes: map[*yaml.Node]int{}}
 	for _, root := range roots {
-		d.document(root, nil, 0)
+		if root, _ = d.expand(root, nil); d.allowance >= 0 {
+			d.document(root, nil)
+		}
 	}
 	if len(d.errs) > 0 {
 		return nil, errors.Join(d.errs...)
@@ -29,67 +46,71 @@ func Parse(name string, data []byte) ([]Document, error) {
 	return d.docs, nil
 }
 
+func (d *decoder) fail(node *yaml.Node, path, format string, args ...any) {
+	if d.gaveUp() {
+		return
+	}
+	cause := strings.TrimPrefix(path+": "+fmt.Sprintf(format, args...), ": ")
+	if len(d.errs) == maxErrors {
+		cause = "there are more mistakes from here on"
+	}
+	d.errs = append(d.errs, &Error{File: d.file, Line: node.Line, Cause: cause})
+}
+
+func (d *decoder) gaveUp() bool { return len(d.errs) > maxErrors }
+
 // document reads a resource or a list of them. implied is the kind of the items of a FleetList and the like.
-func (d *decoder) document(node *yaml.Node, implied *resource.Kind, depth int) {
-	node, ok := d.enter(node)
-	switch {
-	case !ok || isNull(node):
-		return
-	case depth > maxDepth:
-		d.fail(node, "", "lists are nested more than %d deep", maxDepth)
-		return
+func (d *decoder) document(node *yaml.Node, implied *resource.Kind) {
+	kindName := textOf(node, "kind")
+	itemKind, isList := strings.CutSuffix(kindName, "List")
+	switch _, items := find(node, "items"); {
+	case isNull(node), d.gaveUp():
 	case node.Kind == yaml.SequenceNode:
 		for _, item := range node.Content {
-			d.document(item, implied, depth+1)
+			d.document(item, implied)
 		}
-		return
 	case node.Kind != yaml.MappingNode:
 		d.fail(node, "", "expected a resource with apiVersion and kind, found %s", describe(node))
-		return
-	}
-
-	fields := d.entries(node, "", 0)
-	kindName := textOf(fields, "kind")
-	if itemKind, isList := strings.CutSuffix(kindName, "List"); isList || (kindName == "" && find(fields, "items") != nil) {
+	case isList, kindName == "" && items != nil:
 		implied, _ = resource.Lookup(itemKind)
-		d.list(fields, implied, depth)
-		return
-	}
-	kind := implied
-	if kind == nil || kindName != "" {
-		if kind = d.kindOf(node, fields); kind == nil {
-			return
+		d.list(node, implied)
+	case implied != nil && kindName == "":
+		d.resource(node, implied)
+	default:
+		if kind := d.kindOf(node); kind != nil {
+			d.resource(node, kind)
 		}
 	}
-	doc := Document{Kind: kind, Object: kind.New(), File: d.file, Line: node.Line, lines: map[string]int{}}
-	d.lines = doc.lines
-	d.setFields(fields, reflect.ValueOf(doc.Object).Elem(), "")
-	doc.Object.GetObjectKind().SetGroupVersionKind(kind.GVK)
-	cleanExport(doc.Object)
-	d.docs = append(d.docs, doc)
 }
 
-func (d *decoder) list(fields []entry, implied *resource.Kind, depth int) {
+func (d *decoder) list(node *yaml.Node, implied *resource.Kind) {
 	known := []string{"apiVersion", "kind", "metadata", "items"}
-	for _, field := range fields {
-		switch name := field.key.Value; {
-		case name == "items":
-			d.document(field.value, implied, depth+1)
-		case !slices.Contains(known, name):
-			d.fail(field.key, "", "unknown field %q in a list%s", name, suggest(name, known))
+	for key, value := range entries(node) {
+		if key.Value == "items" {
+			d.document(value, implied)
+		} else if !slices.Contains(known, key.Value) {
+			d.fail(key, "", "unknown field %q in a list%s", key.Value, suggest(key.Value, known))
 		}
 	}
 }
 
-// kindOf checks apiVersion and kind.
-func (d *decoder) kindOf(node *yaml.Node, fields []entry) *resource.Kind {
+func (d *decoder) resource(node *yaml.Node, kind *resource.Kind) {
+	object := kind.New()
+	d.decode(node, object)
+	object.GetObjectKind().SetGroupVersionKind(kind.GVK)
+	cleanExport(object)
+	d.docs = append(d.docs, Document{Kind: kind, Object: object, File: d.file, Line: node.Line, root: node})
+}
+
+// kindOf checks apiVersion and kind. It returns nil if either is wrong.
+func (d *decoder) kindOf(node *yaml.Node) *resource.Kind {
 	for _, name := range []string{"apiVersion", "kind"} {
-		if textOf(fields, name) != "" {
+		if textOf(node, name) != "" {
 			continue
 		}
-		for _, field := range fields {
-			if hint := suggest(field.key.Value, []string{name}); hint != "" && field.key.Value != name {
-				d.fail(field.key, "", "unknown field %q%s", field.key.Value, hint)
+		for key := range entries(node) {
+			if hint := suggest(key.Value, []string{name}); hint != "" && key.Value != name {
+				d.fail(key, "", "unknown field %q%s", key.Value, hint)
 				return nil
 			}
 		}
@@ -97,39 +118,20 @@ func (d *decoder) kindOf(node *yaml.Node, fields []entry) *resource.Kind {
 		return nil
 	}
 
+	_, version := find(node, "apiVersion")
+	_, given := find(node, "kind")
 	var names []string
 	for _, kind := range resource.All() {
-		if textOf(fields, "kind") != kind.GVK.Kind {
+		if given.Value != kind.GVK.Kind {
 			names = append(names, kind.GVK.Kind)
 			continue
 		}
-		if given, want := textOf(fields, "apiVersion"), kind.GVK.GroupVersion().String(); given != want {
-			d.fail(find(fields, "apiVersion"), "", "the apiVersion of a %s is %q, not %q", kind.GVK.Kind, want, given)
+		if want := kind.GVK.GroupVersion().String(); version.Value != want {
+			d.fail(version, "", "the apiVersion of a %s is %q, not %q", kind.GVK.Kind, want, version.Value)
 			return nil
 		}
 		return kind
 	}
-	given := textOf(fields, "kind")
-	hint := suggest(given, names)
-	if hint == "" {
-		hint = "; fleetbus reads " + strings.Join(names, ", ")
-	}
-	d.fail(find(fields, "kind"), "", "unknown kind %q%s", given, hint)
+	d.fail(given, "", "unknown kind %q%s", given.Value, cmp.Or(suggest(given.Value, names), "; fleetbus reads "+strings.Join(names, ", ")))
 	return nil
-}
-
-func find(fields []entry, name string) *yaml.Node {
-	for _, field := range fields {
-		if field.key.Value == name {
-			return resolve(field.value)
-		}
-	}
-	return nil
-}
-
-func textOf(fields []entry, name string) string {
-	if node := find(fields, name); node != nil && !isNull(node) {
-		return node.Value
-	}
-	return ""
 }

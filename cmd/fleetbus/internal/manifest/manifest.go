@@ -3,6 +3,7 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,9 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fleetbus/fleetbus/internal/model/resource"
 )
@@ -29,8 +29,12 @@ type Document struct {
 	File string
 	Line int
 
-	// lines holds the line of each field path.
-	lines map[string]int
+	root *yaml.Node
+}
+
+// Ref names the resource for a message: "Fleet arena".
+func (d Document) Ref() string {
+	return strings.TrimSpace(d.Kind.GVK.Kind + " " + cmp.Or(d.Object.GetName(), d.Object.GetGenerateName()))
 }
 
 // Error is one mistake in a file.
@@ -48,7 +52,7 @@ type Reader struct {
 	Stdin io.Reader
 	// Recursive also reads the folders inside a folder.
 	Recursive bool
-	// Skipped, if set, hears of each entry of a folder that is not read.
+	// Skipped, if set, is called for each entry of a folder that is not read.
 	Skipped func(path, why string)
 }
 
@@ -139,56 +143,3 @@ func readAll(name string, source io.Reader) ([]Document, error) {
 	}
 	return Parse(name, data)
 }
-
-// Validate checks the resource as if it were created now, and returns an *Error for each violation, joined.
-func (d Document) Validate(now time.Time) error {
-	object := d.Object.DeepCopyObject().(resource.Object)
-	object.Default()
-	violations := resource.Validate(object, nil, now)
-	for _, path := range requiredNumbers[d.Kind] {
-		if _, given := d.lines[path]; !given {
-			violations = append(violations, &field.Error{Type: field.ErrorTypeRequired, Field: path})
-		}
-	}
-	var errs []error
-	for _, violation := range violations {
-		errs = append(errs, &Error{File: d.File, Line: d.lineOf(violation), Cause: d.Ref() + ": " + violation.Error()})
-	}
-	return errors.Join(errs...)
-}
-
-// requiredNumbers are the required fields whose absence a typed object cannot tell from 0.
-var requiredNumbers = map[*resource.Kind][]string{
-	resource.GameServerSet: {"spec.replicas"},
-	resource.Policy:        {"spec.priority", "spec.weight"},
-}
-
-// Ref names the resource for a message: "Fleet arena".
-func (d Document) Ref() string {
-	name := d.Object.GetName()
-	if name == "" {
-		name = d.Object.GetGenerateName()
-	}
-	return strings.TrimSpace(d.Kind.GVK.Kind + " " + name)
-}
-
-// lineOf returns the line of the violation's field or, if that is absent, of the nearest field around it.
-func (d Document) lineOf(violation *field.Error) int {
-	// A bad label is reported on the whole map, with its key or value.
-	if text, ok := violation.BadValue.(string); ok {
-		for _, path := range []string{entryPath(violation.Field, text), valuePath(violation.Field, text)} {
-			if line, ok := d.lines[path]; ok {
-				return line
-			}
-		}
-	}
-	for path := violation.Field; path != ""; path = path[:max(strings.LastIndexAny(path, ".["), 0)] {
-		if line, ok := d.lines[path]; ok {
-			return line
-		}
-	}
-	return d.Line
-}
-
-func entryPath(path, key string) string   { return path + "[" + key + "]" }
-func valuePath(path, value string) string { return path + "=" + value }

@@ -11,44 +11,66 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// errMismatch means that "expected this, found that" says it all.
+// errMismatch is for a value of which "expected this, found that" says it all.
 var errMismatch = errors.New("wrong form")
 
-func detail(err error) string {
-	if errors.Is(err, errMismatch) {
-		return ""
-	}
-	return ": " + err.Error()
+// reason says why a value that looks right is refused.
+type reason string
+
+func (r reason) Error() string { return string(r) }
+
+// scalars read text as a field's type, whether or not it was quoted.
+var scalars = json.JoinUnmarshalers(
+	scalar(parseBool), scalar(parseFloat), scalar(parseInt[int32]), scalar(parseInt[int64]), scalar(parseIntOrString), scalar(parseQuantity),
+	scalar(func(text string, _ *jsontext.Decoder) ([]byte, error) {
+		return base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), ""))
+	}),
+	scalar(parseTime[metav1.Time]), scalar(parseTime[metav1.MicroTime]),
+	// This is the API server's own bookkeeping, which has no schema.
+	json.UnmarshalFunc(func([]byte, *metav1.FieldsV1) error { return nil }),
+)
+
+func scalar[T any](parse func(text string, at *jsontext.Decoder) (T, error)) *json.Unmarshalers {
+	return json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, target *T) error {
+		token, err := decoder.ReadToken()
+		if err != nil || token.Kind() == 'n' {
+			return err
+		}
+		if token.Kind() != '"' {
+			return errMismatch
+		}
+		*target, err = parse(token.String(), decoder)
+		return err
+	})
 }
 
-// scalarName says what to write for a value that is written as one scalar.
-func scalarName(target reflect.Value) (name string, isScalar bool) {
-	switch target.Addr().Interface().(type) {
-	case *resource.Quantity:
-		return "a quantity such as 500m or 64Mi", true
-	case *intstr.IntOrString:
-		return "a whole number or text", true
-	case *metav1.Time, *metav1.MicroTime:
-		return "a time such as 2030-01-31T18:00:00Z", true
-	case *[]byte:
-		return "base64 text", true
+// formOf says what to write for a value of some type.
+func formOf(t reflect.Type) string {
+	if t.Kind() == reflect.Pointer {
+		return formOf(t.Elem())
 	}
-	switch target.Kind() {
-	case reflect.String:
-		return "text", true
-	case reflect.Bool:
-		return "true or false", true
-	case reflect.Int, reflect.Int32, reflect.Int64:
-		return "a whole number", true
-	case reflect.Float64:
-		return "a number", true
+	switch t {
+	case reflect.TypeFor[resource.Quantity]():
+		return "a quantity such as 500m or 64Mi"
+	case reflect.TypeFor[intstr.IntOrString]():
+		return "a whole number or text"
+	case reflect.TypeFor[metav1.Time](), reflect.TypeFor[metav1.MicroTime]():
+		return "a time such as 2030-01-31T18:00:00Z"
+	case reflect.TypeFor[[]byte]():
+		return "base64 text"
 	}
-	return "", false
+	return map[reflect.Kind]string{
+		reflect.String: "text", reflect.Bool: "true or false",
+		reflect.Int32: "a whole number", reflect.Int64: "a whole number", reflect.Float64: "a number",
+		reflect.Slice: "a list", reflect.Map: "a mapping", reflect.Struct: "a mapping",
+	}[t.Kind()]
 }
 
 var (
@@ -60,68 +82,25 @@ var (
 	hugeExponent = regexp.MustCompile(`[eE][-+]?[0-9]{3,}`)
 )
 
-// setScalar reads text as the target's type, whether or not it was quoted.
-func setScalar(target reflect.Value, text, path string) (err error) {
-	switch value := target.Addr().Interface().(type) {
-	case *resource.Quantity:
-		if hugeExponent.MatchString(text) {
-			return errors.New("the exponent is too large")
-		}
-		if *value, err = resource.ParseQuantity(strings.TrimSpace(text)); err != nil {
-			return errMismatch
-		}
-	case *intstr.IntOrString:
-		if !looksNumeric.MatchString(text) {
-			*value = intstr.FromString(text)
-			return nil
-		}
-		number, err := parseInt(text, 32, path)
-		*value = intstr.FromInt32(int32(number))
-		return err
-	case *metav1.Time:
-		value.Time, err = parseTime(text)
-	case *metav1.MicroTime:
-		value.Time, err = parseTime(text)
-	case *[]byte:
-		if *value, err = base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), "")); err != nil {
-			return errMismatch
-		}
-	default:
-		return setBasic(target, text, path)
+func parseBool(text string, _ *jsontext.Decoder) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on", "y":
+		return true, nil
+	case "false", "no", "off", "n":
+		return false, nil
 	}
-	return err
+	return false, errMismatch
 }
 
-func setBasic(target reflect.Value, text, path string) error {
-	switch target.Kind() {
-	case reflect.String:
-		target.SetString(text)
-	case reflect.Bool:
-		switch strings.ToLower(text) {
-		case "true", "yes", "on", "y":
-			target.SetBool(true)
-		case "false", "no", "off", "n":
-			target.SetBool(false)
-		default:
-			return errMismatch
-		}
-	case reflect.Float64:
-		number, err := strconv.ParseFloat(text, 64)
-		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-			return errMismatch
-		}
-		target.SetFloat(number)
-	default:
-		number, err := parseInt(text, target.Type().Bits(), path)
-		if err != nil {
-			return err
-		}
-		target.SetInt(number)
+func parseFloat(text string, _ *jsontext.Decoder) (float64, error) {
+	number, err := strconv.ParseFloat(text, 64)
+	if math.IsNaN(number) || math.IsInf(number, 0) {
+		return 0, errMismatch
 	}
-	return nil
+	return number, err
 }
 
-func parseInt(text string, bits int, path string) (int64, error) {
+func parseInt[T int32 | int64](text string, at *jsontext.Decoder) (T, error) {
 	if match := zeroFraction.FindStringSubmatch(text); match != nil {
 		text = match[1]
 	} else if exponentForm.MatchString(text) {
@@ -131,25 +110,39 @@ func parseInt(text string, bits int, path string) (int64, error) {
 		}
 	}
 	// kubectl reads 0644 as octal, which is meant for a file's mode and for nothing else.
-	if leadingZero.MatchString(text) && len(strings.TrimLeft(text, "+-0")) > 0 && !strings.HasSuffix(strings.ToLower(path), "mode") {
-		return 0, errors.New("a leading zero means octal in YAML; remove it")
+	if leadingZero.MatchString(text) && strings.TrimLeft(text, "+-0") != "" && !strings.HasSuffix(strings.ToLower(at.StackPointer().LastToken()), "mode") {
+		return 0, reason("a leading zero means octal in YAML; remove it")
 	}
+	bits := reflect.TypeFor[T]().Bits()
 	number, err := strconv.ParseInt(text, 0, bits)
 	if errors.Is(err, strconv.ErrRange) {
-		return 0, fmt.Errorf("it does not fit in %d bits", bits)
-	} else if err != nil {
-		return 0, errMismatch
+		return 0, reason(fmt.Sprintf("it does not fit in %d bits", bits))
 	}
-	return number, nil
+	return T(number), err
 }
 
-func parseTime(text string) (time.Time, error) {
+func parseIntOrString(text string, at *jsontext.Decoder) (intstr.IntOrString, error) {
+	if !looksNumeric.MatchString(text) {
+		return intstr.FromString(text), nil
+	}
+	number, err := parseInt[int32](text, at)
+	return intstr.FromInt32(number), err
+}
+
+func parseQuantity(text string, _ *jsontext.Decoder) (resource.Quantity, error) {
+	if hugeExponent.MatchString(text) {
+		return resource.Quantity{}, reason("the exponent is too large")
+	}
+	if len(text) > 256 { // The time also grows with the square of the length.
+		return resource.Quantity{}, reason("it is too long")
+	}
+	return resource.ParseQuantity(strings.TrimSpace(text))
+}
+
+func parseTime[T metav1.Time | metav1.MicroTime](text string, _ *jsontext.Decoder) (T, error) {
 	if text == "" {
-		return time.Time{}, nil
+		return T(metav1.Time{}), nil
 	}
 	parsed, err := time.Parse(time.RFC3339, text)
-	if err != nil {
-		return time.Time{}, errMismatch
-	}
-	return parsed, nil
+	return T(metav1.NewTime(parsed)), err
 }

@@ -2,77 +2,83 @@ package manifest
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/fleetbus/fleetbus/cmd/fleetbus/internal/textfile"
 )
+
+const notUTF8 = "this is not UTF-8 text; save the file as UTF-8"
+
+// lineEnds also drops the byte-order marks that joining files leaves at the start of a line.
+var lineEnds = strings.NewReplacer("\r\n\uFEFF", "\n", "\n\uFEFF", "\n", "\r\n", "\n", "\r", "\n")
 
 // parseSyntax returns the root node of each document in a file. Its error has no file name yet.
 func parseSyntax(data []byte) ([]*yaml.Node, *Error) {
-	text, err := decodeText(data)
+	decoded, err := io.ReadAll(textfile.NewReader(bytes.NewReader(data)))
+	text := lineEnds.Replace(string(decoded))
 	if err != nil {
-		return nil, err
-	}
-	if start := strings.TrimSpace(text); !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") {
-		return parseYAML(text)
+		return nil, &Error{Line: lineAt(text, len(text)), Cause: notUTF8}
 	}
 	// JSON is not quite a subset of YAML: it has surrogate escapes, and jq writes values one after another.
 	roots, jsonErr := parseJSON(text)
 	if jsonErr == nil {
 		return roots, nil
 	}
-	if roots, err := parseYAML(text); err == nil {
+	if roots, err = parseYAML(text); err == nil {
 		return roots, nil
 	}
-	return nil, jsonErr
+	if strings.IndexAny(strings.TrimSpace(text), "{[") == 0 {
+		return nil, jsonErr
+	}
+	return nil, explainYAML(text, err)
 }
 
-// lineEnds also drops the byte-order marks that joining files leaves at the start of a line.
-var lineEnds = strings.NewReplacer("\r\n\uFEFF", "\n", "\n\uFEFF", "\n", "\r\n", "\n", "\r", "\n")
+func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
 
-func decodeText(data []byte) (string, *Error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return "", &Error{Line: 1, Cause: "cannot decode the text: " + err.Error()}
-	}
-	text := lineEnds.Replace(string(decoded))
-	for i, r := range text {
-		var cause string
-		switch {
-		case r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)), r == 0:
-			cause = "this is not UTF-8 text; save the file as UTF-8"
-		case r < ' ' && r != '\n' && r != '\t':
-			cause = fmt.Sprintf("the control character %U is not allowed", r)
-		default:
-			continue
+// parseJSON reads a stream of JSON values as YAML nodes, so that the rest need not know the format.
+func parseJSON(text string) ([]*yaml.Node, *Error) {
+	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	open := []*yaml.Node{{}}
+	for line := 1; ; {
+		start := decoder.InputOffset()
+		token, err := decoder.ReadToken()
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil, &Error{Line: lineAt(text, len(strings.TrimRight(text, "\n"))), Cause: "invalid JSON: the file ends before the value does"}
+		} else if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			return nil, &Error{Line: lineAt(text, int(syntax.ByteOffset)), Cause: "invalid JSON: " + syntax.Err.Error()}
+		} else if err != nil {
+			return open[0].Content, nil // Reading a string fails only at its end.
 		}
-		return "", &Error{Line: lineAt(text, i), Cause: cause}
+		line += strings.Count(text[start:decoder.InputOffset()], "\n")
+
+		parent, node := open[len(open)-1], &yaml.Node{Kind: yaml.ScalarNode, Line: line}
+		switch token.Kind() {
+		case '}', ']':
+			open = open[:len(open)-1]
+			continue
+		case '{':
+			node.Kind, open = yaml.MappingNode, append(open, node)
+		case '[':
+			node.Kind, open = yaml.SequenceNode, append(open, node)
+		case 'n':
+			node.Tag = "!!null"
+		default:
+			node.Value = token.String()
+		}
+		parent.Content = append(parent.Content, node)
 	}
-	return text, nil
 }
 
-func lineAt(text string, offset int) int {
-	return 1 + strings.Count(text[:min(offset, len(text))], "\n")
-}
-
-func parseYAML(text string) ([]*yaml.Node, *Error) {
-	roots, err := decodeYAML(text)
-	if err != nil {
-		return nil, explainYAML(text, err)
-	}
-	return roots, nil
-}
-
-func decodeYAML(text string) ([]*yaml.Node, error) {
+func parseYAML(text string) ([]*yaml.Node, error) {
 	var roots []*yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for {
@@ -86,7 +92,10 @@ func decodeYAML(text string) ([]*yaml.Node, error) {
 	}
 }
 
-var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+var (
+	yamlError        = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	controlCharacter = regexp.MustCompile(`[\x00-\x08\x0b-\x1f]`)
+)
 
 // explainYAML finds the line at fault. The parser names the line where the enclosing block began, or none,
 // so this searches on from there for the shortest start of the file that fails in the same way.
@@ -94,19 +103,19 @@ func explainYAML(text string, failure error) *Error {
 	match := yamlError.FindStringSubmatch(failure.Error())
 	lines := strings.SplitAfter(text, "\n")
 	named, _ := strconv.Atoi(match[1])
-	low, high := min(max(named, 1), len(lines)), len(lines)
-	for low < high {
-		middle := (low + high) / 2
-		if _, err := decodeYAML(strings.Join(lines[:middle], "")); err != nil && err.Error() == failure.Error() {
-			high = middle
-		} else {
-			low = middle + 1
-		}
-	}
+	number := min(max(named, 1), len(lines))
+	number += sort.Search(len(lines)-number, func(more int) bool {
+		_, err := parseYAML(strings.Join(lines[:number+more], ""))
+		return err != nil && err.Error() == failure.Error()
+	})
 
-	line, cause := lines[low-1], "invalid YAML: "+match[2]
+	line, cause := lines[number-1], "invalid YAML: "+match[2]
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0-"))]
-	switch {
+	switch control := controlCharacter.FindString(line); {
+	case control == "\x00":
+		cause = notUTF8
+	case control != "":
+		cause = fmt.Sprintf("the control character %U is not allowed", control[0])
 	case strings.Contains(indent, "\t"):
 		cause = "this line is indented with a tab; YAML allows only spaces"
 	case strings.Contains(line, "\u00a0"):
@@ -114,66 +123,9 @@ func explainYAML(text string, failure error) *Error {
 	case strings.HasPrefix(line, "```"):
 		cause = "this is a Markdown code fence; remove it, and the one at the end"
 	case strings.HasPrefix(strings.TrimSpace(text), "//"):
-		return &Error{Line: lineAt(text, strings.Index(text, "//")), Cause: "JSON has no comments, and those of YAML start with #"}
+		number, cause = lineAt(text, strings.Index(text, "//")), "JSON has no comments, and those of YAML start with #"
 	case strings.Contains(cause, "did not find expected key"), strings.Contains(cause, "mapping values are not allowed"):
 		cause += " (check the indentation, and quote any value that holds \": \")"
 	}
-	return &Error{Line: low, Cause: cause}
-}
-
-// parseJSON reads a stream of JSON values as YAML nodes, so that the rest need not know the format.
-func parseJSON(text string) ([]*yaml.Node, *Error) {
-	if err := checkJSON(text); err != nil {
-		return nil, err
-	}
-	data := []byte(text)
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	open := []*yaml.Node{{}}
-	line, counted := 1, int64(0)
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return open[0].Content, nil
-		} else if err != nil {
-			return nil, &Error{Line: line, Cause: "invalid JSON: " + err.Error()}
-		}
-		line += bytes.Count(data[counted:decoder.InputOffset()], []byte("\n"))
-		counted = decoder.InputOffset()
-
-		node := &yaml.Node{Kind: yaml.ScalarNode, Line: line, Tag: "!!str"}
-		switch token {
-		case json.Delim('}'), json.Delim(']'):
-			open = open[:len(open)-1]
-			continue
-		case json.Delim('{'):
-			node.Kind, node.Tag = yaml.MappingNode, "!!map"
-		case json.Delim('['):
-			node.Kind, node.Tag = yaml.SequenceNode, "!!seq"
-		case nil:
-			node.Tag = "!!null"
-		default:
-			node.Value = fmt.Sprint(token)
-		}
-		parent := open[len(open)-1]
-		parent.Content = append(parent.Content, node)
-		if node.Kind != yaml.ScalarNode {
-			open = append(open, node)
-		}
-	}
-}
-
-// checkJSON finds syntax errors with exact offsets, which reading tokens does not, and bounds the nesting.
-func checkJSON(text string) *Error {
-	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
-		var syntax *json.SyntaxError
-		switch err := decoder.Decode(new(json.RawMessage)); {
-		case errors.Is(err, io.EOF):
-			return nil
-		case errors.As(err, &syntax):
-			return &Error{Line: lineAt(text, max(int(syntax.Offset)-1, 0)), Cause: "invalid JSON: " + err.Error()}
-		case err != nil:
-			return &Error{Line: lineAt(text, len(strings.TrimRight(text, "\n"))), Cause: "invalid JSON: the file ends before the value does"}
-		}
-	}
+	return &Error{Line: number, Cause: cause}
 }

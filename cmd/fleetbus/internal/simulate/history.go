@@ -3,6 +3,7 @@ package simulate
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,12 +13,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetbus/fleetbus/cmd/fleetbus/internal/textfile"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
 
-// happening is the little that a load needs of an event.
-type happening struct {
+// matchEvent is the part of an event that a load needs.
+type matchEvent struct {
 	at               time.Time
 	kind             events.Type
 	namespace, fleet string
@@ -32,7 +34,7 @@ func ReadHistory(r io.Reader, fleet string, matchLength time.Duration) (Load, er
 	if matchLength <= 0 {
 		return Load{}, errors.New("the match length must be above zero")
 	}
-	all, err := readHappenings(r)
+	all, err := readMatchEvents(r)
 	if err != nil {
 		return Load{}, err
 	}
@@ -61,7 +63,7 @@ func ReadHistory(r io.Reader, fleet string, matchLength time.Duration) (Load, er
 		switch {
 		case h.namespace != namespace:
 		case h.kind == events.Unfilled:
-			// A notice's JSON names no fleet, so it counts only where there is no other.
+			// An unfilled notice names no fleet, so it counts only if the history has just one.
 			if len(names) == 1 {
 				if h.requests < 0 || h.requests > int64(maxMatches-len(load.Matches)) {
 					return Load{}, fmt.Errorf("the notice of %s counts %d requests", h.at.Format(time.RFC3339), h.requests)
@@ -82,10 +84,10 @@ func ReadHistory(r io.Reader, fleet string, matchLength time.Duration) (Load, er
 	return load, nil
 }
 
-func readHappenings(r io.Reader) ([]happening, error) {
-	var all []happening
+func readMatchEvents(r io.Reader) ([]matchEvent, error) {
+	var all []matchEvent
 	seen := map[string]bool{}
-	lines := bufio.NewScanner(r)
+	lines := bufio.NewScanner(textfile.NewReader(r))
 	lines.Buffer(nil, 16<<20)
 	for number := 1; lines.Scan(); number++ {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
@@ -96,13 +98,13 @@ func readHappenings(r io.Reader) ([]happening, error) {
 		if err == nil && event.Time.IsZero() {
 			err = fmt.Errorf("event %q has no time", event.ID)
 		}
-		h := happening{at: event.Time, kind: event.Type, namespace: event.Namespace, server: event.Name}
+		h := matchEvent{at: event.Time, kind: event.Type, namespace: event.Namespace, server: event.Name}
 		matters := false
 		if err == nil {
 			matters, err = h.read(event)
 		}
 		if err != nil {
-			return nil, fmt.Errorf(`line %d is not an event from "fleetbus events -o json": %w`, number, err)
+			return nil, fmt.Errorf(`line %d is not an event from "fleetbus events -o json": %w`, number, cmp.Or(lines.Err(), err))
 		}
 		// History is delivered at least once.
 		if matters && (event.ID == "" || !seen[event.ID]) {
@@ -110,11 +112,11 @@ func readHappenings(r io.Reader) ([]happening, error) {
 			all = append(all, h)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b happening) int { return a.at.Compare(b.at) })
+	slices.SortStableFunc(all, func(a, b matchEvent) int { return a.at.Compare(b.at) })
 	return all, lines.Err()
 }
 
-func (h *happening) read(event events.Event) (matters bool, err error) {
+func (h *matchEvent) read(event events.Event) (matters bool, err error) {
 	if event.Kind == events.KindAllocation && event.Type == events.Unfilled {
 		var notice events.UnfilledNotice
 		err := json.Unmarshal(event.Data, &notice)

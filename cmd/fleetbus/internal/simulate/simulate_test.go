@@ -124,6 +124,7 @@ func TestReadHistory(t *testing.T) {
 		wantErr        string
 	}{
 		{history: arena, want: []Match{{10 * sec, 60 * sec}, {20 * sec, 7 * sec}, {20 * sec, 7 * sec}, {90 * sec, 7 * sec}}},
+		{history: "\uFEFF" + strings.ReplaceAll(both, "\n", "\r\n"), fleet: "arena", want: []Match{{10 * sec, 60 * sec}, {90 * sec, 7 * sec}}},
 		{history: both, fleet: "arena", want: []Match{{10 * sec, 60 * sec}, {90 * sec, 7 * sec}}},
 		{history: both, wantErr: "default/arena, default/duel"},
 		{history: "", wantErr: "no allocated event"},
