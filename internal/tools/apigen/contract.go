@@ -27,7 +27,7 @@ type command struct {
 	body, reply *schema
 }
 
-// contract lists every event and command. A test in test/observe holds it against a running installation.
+// contract lists every event and command. A test in test/observe compares it with a running installation.
 func contract(g *schemas) (all []event, commands []command) {
 	for kind, goType := range map[events.Kind]reflect.Type{
 		events.KindGameServer:                 reflect.TypeFor[agonesv1.GameServer](),
@@ -80,7 +80,7 @@ func contract(g *schemas) (all []event, commands []command) {
 		command{events.KindGameServer, events.VerbPatch, "Change a server's labels, annotations, counters and lists.", schemaFor[events.Patch](g), server},
 		command{events.KindFleet, events.VerbScale, "Set a fleet's size.", requiring(schemaFor[events.ScaleRequest](g), "replicas"), fleet},
 		command{events.KindFleet, events.VerbDemand, "Tell a fleet's autoscaler of servers that will be wanted soon.", requiring(schemaFor[events.Demand](g), "source"), fleet},
-		command{events.KindAllocation, events.VerbCreate, "Claim a server. If there is none, the reply's status.state is UnAllocated.",
+		command{events.KindAllocation, events.VerbCreate, "Allocate a server. If there is none, the reply's status.state is UnAllocated.",
 			&schema{AnyOf: []*schema{allocation, schemaFor[allocationv1.GameServerAllocationSpec](g)}}, allocation})
 }
 

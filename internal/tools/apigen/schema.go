@@ -43,7 +43,7 @@ func object(properties map[string]*schema, required ...string) *schema {
 
 func orNull(s *schema) *schema { return &schema{AnyOf: []*schema{s, {Type: "null"}}} }
 
-// described wraps a reference, beside which draft 7 ignores everything.
+// described adds a description. A reference is wrapped first, since draft 7 ignores whatever stands beside $ref.
 func described(s *schema, description string) *schema {
 	if s.Ref != "" && description != "" {
 		s = &schema{AllOf: []*schema{s}}
@@ -56,7 +56,7 @@ func described(s *schema, description string) *schema {
 type schemas struct {
 	named map[string]*schema
 	types map[string]reflect.Type
-	// comments holds, by package, those of each Type and Type.Field.
+	// comments holds the doc comments of each package, by "Type." or "Type.Field".
 	comments map[string]map[string]string
 	err      error
 }
@@ -117,7 +117,7 @@ func (g *schemas) of(t reflect.Type) *schema {
 	return &schema{}
 }
 
-// fields requires nothing, since a sender may leave out what has a default.
+// fields returns the schema of a struct. No field is required, since a sender may leave out what has a default.
 func (g *schemas) fields(t reflect.Type) *schema {
 	s := object(map[string]*schema{})
 	s.Description, _ = g.comment(t, "")

@@ -31,7 +31,7 @@ type Source struct {
 	Get func(context.Context, resource.Object) (resource.Object, error)
 }
 
-// Collect returns what users have declared, as it was at one moment: it reads until two readings agree.
+// Collect returns what users have declared, as it was at one moment: it reads until two lists in a row agree.
 func Collect(ctx context.Context, source Source) ([]resource.Object, error) {
 	objects, before, err := list(ctx, source)
 	for range maxReadings {
@@ -54,7 +54,7 @@ func Collect(ctx context.Context, source Source) ([]resource.Object, error) {
 	return nil, errors.New("resources kept being created, changed or deleted while they were read; try again")
 }
 
-// list returns the objects that no other made, and a digest of all in them that only users change.
+// list returns the objects that have no owner, and a digest of those parts of them that only users change.
 func list(ctx context.Context, source Source) (objects []resource.Object, digest [sha256.Size]byte, err error) {
 	sum := sha256.New()
 	for _, kind := range kinds() {
@@ -68,15 +68,15 @@ func list(ctx context.Context, source Source) (objects []resource.Object, digest
 				continue
 			}
 			objects = append(objects, object)
-			steady := asDeclared(object)
-			steady.SetUID(object.GetUID())
-			switch steady := steady.(type) {
+			userPart := asDeclared(object)
+			userPart.SetUID(object.GetUID())
+			switch userPart := userPart.(type) {
 			case *agonesv1.Fleet:
-				steady.Spec.Replicas = nil
+				userPart.Spec.Replicas = nil
 			case *agonesv1.GameServer:
-				steady.Labels, steady.Annotations, steady.Status = nil, nil, agonesv1.GameServerStatus{}
+				userPart.Labels, userPart.Annotations, userPart.Status = nil, nil, agonesv1.GameServerStatus{}
 			}
-			if err := json.NewEncoder(sum).Encode(steady); err != nil {
+			if err := json.NewEncoder(sum).Encode(userPart); err != nil {
 				return nil, digest, err
 			}
 		}

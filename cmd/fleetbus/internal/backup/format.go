@@ -81,7 +81,7 @@ func trailerLine(objects int, sum []byte) []byte {
 	return append(line, '\n')
 }
 
-// Read returns a backup only if the whole of it is sound.
+// Read returns a backup only if the whole of it is intact.
 func Read(r io.Reader) (*Backup, error) {
 	in, sum := bufio.NewReaderSize(r, maxHeaderBytes), sha256.New()
 	head, line, err := readHeader(in)
@@ -156,7 +156,8 @@ func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
 	return 0, nil, nil
 }
 
-// decode reads a line whose checksum holds. So what it does not know is newer, and must not be dropped in silence.
+// decode reads one resource. The checksum has passed, so an unknown kind or field comes from a newer fleetbus,
+// and is refused rather than dropped.
 func decode(line []byte) (resource.Object, error) {
 	var meta metav1.TypeMeta
 	if err := json.Unmarshal(line, &meta); err != nil {

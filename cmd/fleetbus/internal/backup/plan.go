@@ -13,12 +13,12 @@ import (
 type Step struct {
 	// Apply is nil if nothing is written.
 	Apply resource.Object
-	// Outcome says what came of it.
+	// Outcome is printed after the object's name.
 	Outcome string
 }
 
-// Plan decides a restore's step for a saved object. live is the one of its name, and fleet the one that a saved
-// autoscaler names; either may be nil. No step deletes anything, touches a server that exists, or offers one
+// Plan decides a restore's step for a saved object. live is the existing object of that name, and fleet is a saved
+// autoscaler's fleet; either may be nil. No step deletes anything, touches a server that exists, or offers one
 // that may be in a match.
 func Plan(saved, live resource.Object, fleet *agonesv1.Fleet, overwrite bool) Step {
 	next, kind := asDeclared(saved), resource.Of(saved)

@@ -54,10 +54,10 @@ func (o Options) complete() (Options, error) {
 		return o, fmt.Errorf("the number of servers must be from 1 to %d", maxServers)
 	case o.Bus == nil && (o.Fleet == "" || o.Floor):
 		return o, errors.New("making a fleet and measuring the floor need the bus")
-	case o.Fleet == "" && defaults.usesUp && o.Requests > o.Servers:
+	case o.Fleet == "" && defaults.takesServer && o.Requests > o.Servers:
 		return o, fmt.Errorf("%d requests need as many servers, and there would be %d", o.Requests, o.Servers)
 	}
-	if o.Fleet == "" && defaults.usesUp {
+	if o.Fleet == "" && defaults.takesServer {
 		defaults.requests = min(defaults.requests, o.Servers)
 	}
 	o.Clients, o.Requests = cmp.Or(o.Clients, defaults.clients), cmp.Or(o.Requests, defaults.requests)

@@ -105,7 +105,7 @@ func TestBadOptionsAreNamed(t *testing.T) {
 	}
 }
 
-func TestSummarize(t *testing.T) {
+func TestTimesAreSummedUpAsPercentilesAndBuckets(t *testing.T) {
 	var took []time.Duration
 	for i := 100; i > 0; i-- {
 		took = append(took, time.Duration(i)*100*time.Microsecond)

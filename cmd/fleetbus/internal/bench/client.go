@@ -29,7 +29,7 @@ const (
 // client makes one request at a time, on a connection of its own. Its errors are gRPC statuses.
 type client func(context.Context, *pb.AllocationRequest) (*pb.AllocationResponse, error)
 
-// connect returns clients that have each had an answer, so that no handshake is measured.
+// connect returns clients that have each made one request already, so that no handshake is measured.
 func connect(ctx context.Context, o Options, id string) (clients []client, closeAll func(), err error) {
 	var closers []func()
 	closeAll = func() {

@@ -35,7 +35,7 @@ func (r *Report) compare(floor *Floor) {
 	}
 }
 
-// fault says why the figures are not those of the workload: refusals are quick, and would flatter them.
+// fault returns an error if any reply was unexpected. Refusals are quick, so they would make the figures look better.
 func (r *Report) fault() error {
 	want := outcomeAllocated
 	if r.Workload == NoMatch {

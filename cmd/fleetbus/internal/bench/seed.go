@@ -33,7 +33,7 @@ func seedFleet(ctx context.Context, bus *events.Client, o Options) error {
 			Template: &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "game", Image: "never-started"}}}},
 		},
 	}
-	if !workloads[o.Workload].usesUp {
+	if !workloads[o.Workload].takesServer {
 		template.Spec.Counters = map[string]agonesv1.CounterSpec{o.Counter: {Capacity: new(int64(seededCapacity))}}
 	}
 	fleet := &agonesv1.Fleet{
@@ -65,7 +65,7 @@ func removeFleet(ctx context.Context, bus *events.Client, o Options) error {
 	if interrupted {
 		return nil
 	}
-	// Events show the progress. They can be missed, so a list has the last word, whenever they pause.
+	// Deleted events give the progress. Some can be missed, so whenever they pause a list checks whether any server is left.
 	body, _ := json.Marshal(events.ListRequest{LabelSelector: agonesv1.FleetNameLabel + "=" + o.Fleet, Limit: 1})
 	last := 0
 	return await(ctx, o, "removing servers", func() (int, error) {

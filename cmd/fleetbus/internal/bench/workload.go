@@ -34,7 +34,7 @@ const (
 
 var workloads = map[Workload]struct {
 	clients, requests int
-	usesUp            bool
+	takesServer       bool
 }{
 	Plain: {50, 10_000, true}, Single: {1, 2_000, true}, Keyed: {50, 5_000, true},
 	Sessions: {50, 20_000, false}, NoMatch: {50, 20_000, false},
@@ -51,7 +51,7 @@ func Workloads() (names []string) {
 const (
 	outcomeAllocated = "Allocated"
 	outcomeNone      = "UnAllocated"
-	// outcomeTwice is a success that names what an earlier one was given.
+	// outcomeTwice is a reply with the same server and counter value as an earlier one.
 	outcomeTwice = "GivenTwice"
 
 	noneAvailable = "there is no available GameServer to allocate"

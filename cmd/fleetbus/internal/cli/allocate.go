@@ -101,7 +101,7 @@ func (o *allocateOptions) run(ctx context.Context, a *app, args []string) error 
 	})
 }
 
-// request starts from the file or the selector, and lays the other flags over it.
+// request starts from the file or the selector, and lets the other flags override it.
 func (o *allocateOptions) request(a *app) (*allocationv1.GameServerAllocation, error) {
 	request, err := o.base(a)
 	if err != nil {

@@ -30,7 +30,7 @@ type app struct {
 
 	conn   *nats.Conn
 	client *events.Client
-	// denied hears of what NATS refused to publish. The request itself would only time out.
+	// denied receives permission errors. NATS reports them on the connection, and lets the request time out.
 	denied chan error
 }
 
@@ -56,7 +56,7 @@ func (a *app) scope(allNamespaces bool) string {
 	return a.namespace()
 }
 
-// busConfig lays the flags over the environment.
+// busConfig reads the environment, and lets flags override it.
 func (a *app) busConfig() (bus.Config, error) {
 	if a.fixedBus != nil {
 		return *a.fixedBus, nil

@@ -98,7 +98,7 @@ func (a *app) check(ctx context.Context) []finding {
 	return append(findings, diagnose(objects, time.Now())...)
 }
 
-// checkService sends a dry run. Any verdict on the command, even a refusal, shows that the service is there.
+// checkService sends a dry run. Any answer, even a refusal, shows that the service is there.
 func (a *app) checkService(ctx context.Context, name string, cmd events.Command, body any) finding {
 	cmd.DryRun = cmd.Verb != events.VerbGet
 	start := time.Now()
@@ -133,6 +133,6 @@ func (a *app) checkStream(ctx context.Context, name, streamName string) finding 
 	case err != nil:
 		return finding{failed, name, err.Error()}
 	}
-	result, detail := judgeStream(stream.CachedInfo())
+	result, detail := diagnoseStream(stream.CachedInfo())
 	return finding{result, name, detail}
 }

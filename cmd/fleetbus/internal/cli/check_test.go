@@ -57,7 +57,7 @@ func TestDiagnoseFindsResourcesInTrouble(t *testing.T) {
 	}
 }
 
-func TestStreamsAreJudged(t *testing.T) {
+func TestCheckReportsAStreamThatIsLeaderlessBehindOrFull(t *testing.T) {
 	three := jetstream.StreamConfig{Replicas: 3}
 	for want, info := range map[string]jetstream.StreamInfo{
 		"^ok .*3 replicas":        {Config: three, Cluster: &jetstream.ClusterInfo{Leader: "a", Replicas: []*jetstream.PeerInfo{{Current: true}}}},
@@ -68,7 +68,7 @@ func TestStreamsAreJudged(t *testing.T) {
 		"^ok .*1 replica":         {Config: jetstream.StreamConfig{MaxBytes: 100}, State: jetstream.StreamState{Bytes: 100}},
 		"^warn it is 20000 chang": {Sources: []*jetstream.StreamSourceInfo{{Lag: 20000}}},
 	} {
-		result, detail := judgeStream(&info)
+		result, detail := diagnoseStream(&info)
 		matches(t, string(result)+" "+detail, want)
 	}
 }

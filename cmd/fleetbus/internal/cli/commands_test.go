@@ -13,7 +13,7 @@ import (
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
 
-func TestApplyAndGet(t *testing.T) {
+func TestWhatIsAppliedCanBeListedExportedAndAppliedAgain(t *testing.T) {
 	s := newInstallation(t)
 	matches(t, s.pipe(arena, "apply -f - --dry-run=server"), `^fleet.agones.dev/arena created \(server dry run\)\n$`)
 	matches(t, s.ok("get fleets -o json"), `"items": \[\]`)
@@ -40,7 +40,7 @@ func TestOneBadDocumentAppliesNothing(t *testing.T) {
 	matches(t, s.ok("get all -A"), "^$")
 }
 
-func TestAServersLifeCanBeToldAfterItsDeletion(t *testing.T) {
+func TestADeletedServerIsDescribedFromHistory(t *testing.T) {
 	s := newInstallation(t)
 	s.startArena()
 	first := s.ok("allocate arena --label match=m-1 --idempotency-key k -o name")

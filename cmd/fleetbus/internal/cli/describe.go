@@ -104,7 +104,7 @@ func (a *app) describe(ctx context.Context, r ref) error {
 // life is what history keeps of one object.
 type life struct {
 	events []events.Event
-	// omitted counts the events left out after the first few.
+	// omitted counts the events left out after the first keptFirst.
 	omitted int
 	last    events.Event
 	// partial says that history lacks some events.
@@ -144,7 +144,7 @@ func (l *life) add(e events.Event) {
 		*l = life{partial: e.Revision > 1}
 	}
 	l.last = e
-	// A server's status events are its counters and stalls. Those of other kinds only recount servers.
+	// A server's status events tell of counters and stalls. Those of other kinds, without a reason, only update counts.
 	if e.Type == events.Status && e.Kind != events.KindGameServer && e.Reason == "" {
 		return
 	}

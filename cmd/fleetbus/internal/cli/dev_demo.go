@@ -25,16 +25,16 @@ func (a *app) startDemo(ctx context.Context, usersGame bool) error {
 		return err
 	}
 	if usersGame {
-		localGame(docs[0]).Command = nil
+		localGame(docs[0].Object).Command = nil
 	}
 	fleet := ref{resource.Fleet, a.namespace(), demoName}
 	stored, err := a.get(ctx, fleet)
 	if err != nil && !apierrors.IsNotFound(err) {
 		return err
 	}
-	// A demo from an earlier run keeps the user's changes, unless --run has come or gone since.
+	// A demo from an earlier run keeps the user's changes, unless only one of the two runs has --run.
 	if stored != nil {
-		if game := localGame(manifest.Document{Object: stored}); game == nil || (len(game.Command) == 0) == usersGame {
+		if game := localGame(stored); game == nil || (len(game.Command) == 0) == usersGame {
 			docs = nil
 		}
 	}

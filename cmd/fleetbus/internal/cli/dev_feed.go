@@ -24,7 +24,7 @@ const (
 	burstInterval = time.Second
 )
 
-// feed is dev's account of what happens. It sorts events by their subjects alone and decodes only those that it
+// feed prints events under dev. It sorts events by their subjects alone and decodes only those that it
 // prints, so a burst costs next to nothing.
 type feed struct {
 	namespace string
@@ -47,13 +47,13 @@ func startFeed(ctx context.Context, conn *nats.Conn, namespace string) (*feed, e
 	if _, err := conn.Subscribe(wire.EventPrefix+">", f.add); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	return f, conn.FlushWithContext(ctx)
 }
 
-// newsworthy leaves out the steps between the events that a developer waits for.
-func newsworthy(kind events.Kind, event events.Type) bool {
+// belongsInFeed leaves out sets, status changes, and a server's steps on its way to Ready or after its end.
+func belongsInFeed(kind events.Kind, event events.Type) bool {
 	switch kind {
 	case events.KindGameServer:
 		return !slices.Contains([]events.Type{events.Created, events.Starting, events.Scheduled, events.Updated, events.Status, events.Deleted}, event)
@@ -65,7 +65,7 @@ func newsworthy(kind events.Kind, event events.Type) bool {
 
 func (f *feed) add(msg *nats.Msg) {
 	route, ok := wire.ParseRoute(wire.EventPrefix, msg.Subject)
-	if !ok || !newsworthy(events.Kind(route.Kind), events.Type(route.Event)) {
+	if !ok || !belongsInFeed(events.Kind(route.Kind), events.Type(route.Event)) {
 		return
 	}
 	route.Name = ""

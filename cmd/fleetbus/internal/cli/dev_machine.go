@@ -28,8 +28,8 @@ import (
 	pingservice "github.com/fleetbus/fleetbus/services/ping"
 )
 
-// startPatience is how long dev waits for its services, which with --nats-url wait for another's server.
-const startPatience = time.Minute
+// startTimeout is how long dev waits for its services. With --nats-url they may have to wait for that server.
+const startTimeout = time.Minute
 
 // machine is an installation in this process.
 type machine struct {
@@ -205,7 +205,7 @@ func (m *machine) run(ctx context.Context, whileReady func(context.Context) erro
 		}
 
 		var waiting error
-		err := wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, startPatience, true, func(context.Context) (bool, error) {
+		err := wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, startTimeout, true, func(context.Context) (bool, error) {
 			waiting = nil
 			for _, env := range envs {
 				waiting = cmp.Or(waiting, env.Ready())
@@ -215,7 +215,7 @@ func (m *machine) run(ctx context.Context, whileReady func(context.Context) erro
 		if err == nil {
 			err = whileReady(ctx)
 		} else if ctx.Err() == nil {
-			err = fmt.Errorf("not ready after %s: %w", startPatience, waiting)
+			err = fmt.Errorf("not ready after %s: %w", startTimeout, waiting)
 		}
 		if ctx.Err() != nil && parent.Err() == nil {
 			return context.Cause(ctx)

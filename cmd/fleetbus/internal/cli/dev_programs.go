@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetbus/fleetbus/cmd/fleetbus/internal/manifest"
+	"github.com/fleetbus/fleetbus/internal/model/resource"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
@@ -53,7 +54,7 @@ func checkPrograms(run string, docs []manifest.Document) error {
 	}
 	for _, doc := range docs {
 		var err error
-		switch container := localGame(doc); {
+		switch container := localGame(doc.Object); {
 		case container == nil:
 		case len(container.Command) == 0 && run == "":
 			err = fmt.Errorf("the container %q names only an image, and one machine runs programs: give it a command, or use --run, as in --run 'fleetbus demo-game'", container.Name)
@@ -78,10 +79,10 @@ func findProgram(name string) error {
 	return err
 }
 
-// localGame returns the container that a document would have this machine run, if any.
-func localGame(doc manifest.Document) *corev1.Container {
+// localGame returns the container that this machine would run for an object, if any.
+func localGame(object resource.Object) *corev1.Container {
 	var template agonesv1.GameServerTemplateSpec
-	switch o := doc.Object.(type) {
+	switch o := object.(type) {
 	case *agonesv1.GameServer:
 		template = agonesv1.GameServerTemplateSpec{ObjectMeta: o.ObjectMeta, Spec: o.Spec}
 	case *agonesv1.GameServerSet:

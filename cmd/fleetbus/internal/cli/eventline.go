@@ -12,7 +12,7 @@ import (
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
 
-// eventLine tells an event to a person. It names the namespace unless that is the expected one.
+// eventLine formats an event for a person. It names the namespace unless that is the expected one.
 func eventLine(e events.Event, expectedNamespace string) string {
 	what := string(e.Kind)
 	if e.Name != "" {
@@ -39,7 +39,7 @@ func dataOf[T any](e events.Event) (data T) {
 	return data
 }
 
-// eventDetail says what is worth knowing of an event's object, and why it happened.
+// eventDetail sums up an event's object, and gives the event's reason.
 func eventDetail(e events.Event) string {
 	switch e.Kind {
 	case events.KindGameServer:

@@ -20,9 +20,9 @@ import (
 type watcher struct {
 	*getOptions
 	app *app
-	// shown is the revision last printed of each object, so that an event older than the list is left out.
-	shown  map[types.UID]uint64
-	widths []int
+	// printed is the revision last printed of each object, so that an event older than the list is left out.
+	printed map[types.UID]uint64
+	widths  []int
 }
 
 func (o *getOptions) follow(ctx context.Context, a *app, r ref) error {
@@ -30,20 +30,20 @@ func (o *getOptions) follow(ctx context.Context, a *app, r ref) error {
 	if err != nil {
 		return fmt.Errorf("--selector: %w", err)
 	}
-	w := &watcher{getOptions: o, app: a, shown: map[types.UID]uint64{}}
+	w := &watcher{getOptions: o, app: a, printed: map[types.UID]uint64{}}
 	sub, err := a.subscribe(ctx, r.filter(), events.OnGap(func(gap events.Gap) error {
 		if gap.Cause == events.GapRevision || gap.Cause == events.GapUnreadable {
 			return nil
 		}
 		a.warn("%s; listing again", gap)
 		if gap.Cause == events.GapRebuilt {
-			clear(w.shown)
+			clear(w.printed)
 		}
 		objects, err := a.fetch(ctx, []ref{r}, o.selector)
 		if err != nil && !apierrors.IsNotFound(err) {
 			return err
 		}
-		return w.show(objects...)
+		return w.print(objects...)
 	}))
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func (o *getOptions) follow(ctx context.Context, a *app, r ref) error {
 			w.writeRow(rows[0])
 		}
 	}
-	if err := w.show(objects...); err != nil {
+	if err := w.print(objects...); err != nil {
 		return err
 	}
 	return sub.Run(ctx, func(_ context.Context, d events.Delivery) error {
@@ -71,22 +71,22 @@ func (o *getOptions) follow(ctx context.Context, a *app, r ref) error {
 			return nil
 		}
 		if d.Type == events.Deleted {
-			defer delete(w.shown, object.GetUID())
+			defer delete(w.printed, object.GetUID())
 		}
 		if !selector.Matches(labels.Set(object.GetLabels())) {
 			return nil
 		}
-		return w.show(object)
+		return w.print(object)
 	})
 }
 
-func (w *watcher) show(objects ...resource.Object) error {
+func (w *watcher) print(objects ...resource.Object) error {
 	for _, object := range objects {
 		revision, _ := strconv.ParseUint(object.GetResourceVersion(), 10, 64)
-		if revision <= w.shown[object.GetUID()] {
+		if revision <= w.printed[object.GetUID()] {
 			continue
 		}
-		w.shown[object.GetUID()] = revision
+		w.printed[object.GetUID()] = revision
 		switch {
 		case w.output.structured():
 			if err := w.output.writeNext(w.app.out, object); err != nil {

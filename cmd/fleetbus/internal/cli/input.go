@@ -14,7 +14,7 @@ func (a *app) open(path string) (io.ReadCloser, error) {
 	return os.Open(path)
 }
 
-// interruptible gives up a read when ctx ends. Main has taken the signals, so nothing else would end one.
+// interruptible gives up a read when ctx ends. Main catches Ctrl-C, so a read of standard input would otherwise hang.
 type interruptible struct {
 	ctx    context.Context
 	source io.Reader

@@ -15,7 +15,7 @@ import (
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
 
-// request bounds one call to the bus, which may take extra time on top of the usual.
+// request makes one call to the bus. It ends after --request-timeout plus extra, or when NATS denies permission.
 func (a *app) request(ctx context.Context, extra time.Duration, call func(context.Context) error) error {
 	if err := a.connect(); err != nil {
 		return err

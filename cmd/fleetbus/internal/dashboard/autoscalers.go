@@ -10,8 +10,8 @@ import (
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )
 
-// autoscalerBrief is what a fleet's card says of its autoscaler.
-type autoscalerBrief struct {
+// autoscalerSummary is what a fleet's card says of its autoscaler.
+type autoscalerSummary struct {
 	Name    string `json:"name"`
 	Policy  string `json:"policy"`
 	Limited bool   `json:"limited"`
@@ -20,11 +20,11 @@ type autoscalerBrief struct {
 	conditions []condition
 }
 
-func briefOf(fas *autoscalingv1.FleetAutoscaler) *autoscalerBrief {
+func summaryOf(fas *autoscalingv1.FleetAutoscaler) *autoscalerSummary {
 	policy := fas.Spec.Policy
-	brief := &autoscalerBrief{Name: fas.Name, Policy: string(policy.Type), Limited: fas.Status.ScalingLimited, fleet: keyOf(fas.Namespace, fas.Spec.FleetName)}
+	summary := &autoscalerSummary{Name: fas.Name, Policy: string(policy.Type), Limited: fas.Status.ScalingLimited, fleet: keyOf(fas.Namespace, fas.Spec.FleetName)}
 	if buffer := policy.Buffer; buffer != nil && policy.Type == autoscalingv1.BufferPolicyType {
-		brief.Policy = fmt.Sprintf("Buffer of %s, up to %d", buffer.BufferSize.String(), buffer.MaxReplicas)
+		summary.Policy = fmt.Sprintf("Buffer of %s, up to %d", buffer.BufferSize.String(), buffer.MaxReplicas)
 	}
 	unable := slices.IndexFunc(fas.Status.Conditions, func(c metav1.Condition) bool {
 		return c.Type == wire.AbleToScale && c.Status == metav1.ConditionFalse
@@ -32,19 +32,19 @@ func briefOf(fas *autoscalingv1.FleetAutoscaler) *autoscalerBrief {
 	if unable >= 0 {
 		c := conditionOf(fas.Status.Conditions[unable])
 		c.Type = "UnableToScale"
-		brief.conditions = []condition{c}
+		summary.conditions = []condition{c}
 	}
-	return brief
+	return summary
 }
 
 // autoscalersByFleet picks, of several for one fleet, the first by name.
-func (b *liveBook) autoscalersByFleet() map[string]*autoscalerBrief {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	byFleet := map[string]*autoscalerBrief{}
-	for _, brief := range b.autoscalers {
-		if other := byFleet[brief.fleet]; other == nil || brief.Name < other.Name {
-			byFleet[brief.fleet] = brief
+func (v *liveView) autoscalersByFleet() map[string]*autoscalerSummary {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	byFleet := map[string]*autoscalerSummary{}
+	for _, summary := range v.autoscalers {
+		if other := byFleet[summary.fleet]; other == nil || summary.Name < other.Name {
+			byFleet[summary.fleet] = summary
 		}
 	}
 	return byFleet

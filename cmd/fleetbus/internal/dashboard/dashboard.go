@@ -42,9 +42,9 @@ type Options struct {
 type dashboard struct {
 	Options
 	client *events.Client
-	fleets *fleetBook
-	// live is nil while nobody looks.
-	live      atomic.Pointer[liveBook]
+	fleets *fleetView
+	// live is nil while no browser has the page open.
+	live      atomic.Pointer[liveView]
 	looked    chan struct{}
 	timelines chan struct{}
 }
@@ -55,7 +55,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 		options.linger = defaultLinger
 	}
 	d := &dashboard{
-		Options: options, client: events.NewClient(options.Conn), fleets: newFleetBook(),
+		Options: options, client: events.NewClient(options.Conn), fleets: newFleetView(),
 		looked: make(chan struct{}, 1), timelines: make(chan struct{}, parallelTimelines),
 	}
 	var running sync.WaitGroup
@@ -77,8 +77,8 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	return nil
 }
 
-// look notes that a browser has asked.
-func (d *dashboard) look() {
+// noteRequest tells followWhileWatched that a browser has the page open.
+func (d *dashboard) noteRequest() {
 	select {
 	case d.looked <- struct{}{}:
 	default:
@@ -93,11 +93,11 @@ func (d *dashboard) followWhileWatched(ctx context.Context) {
 			return
 		case <-d.looked:
 		}
-		book := newLiveBook()
-		d.live.Store(book)
+		view := newLiveView()
+		d.live.Store(view)
 		watched, stop := context.WithCancel(ctx)
 		var following sync.WaitGroup
-		following.Go(func() { d.followServers(watched, book) })
+		following.Go(func() { d.followServers(watched, view) })
 		for watched.Err() == nil {
 			select {
 			case <-watched.Done():

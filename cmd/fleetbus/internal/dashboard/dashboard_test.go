@@ -68,18 +68,18 @@ func (r *rig) request(method, path string, adjust func(*http.Request)) (code int
 	return response.StatusCode, response.Header, string(text)
 }
 
-func (r *rig) await(what string, holds func(view) bool) (v view) {
+func (r *rig) await(what string, holds func(screen) bool) (v screen) {
 	r.t.Helper()
 	fleettest.Eventually(r.t, what, func() bool {
-		v = view{}
+		v = screen{}
 		_, _, body := r.request(http.MethodGet, "/api/view", nil)
 		return json.Unmarshal([]byte(body), &v) == nil && holds(v)
 	})
 	return v
 }
 
-func ready(n int) func(view) bool {
-	return func(v view) bool {
+func ready(n int) func(screen) bool {
+	return func(v screen) bool {
 		return v.Problem == "" && v.Servers.Totals["Ready"] == n && len(v.Fleets.Cards) == 1 && v.Fleets.Cards[0].Ready == int32(n)
 	}
 }
@@ -95,7 +95,7 @@ func TestServersAreFollowedOnlyWhileSomebodyLooks(t *testing.T) {
 	if _, err := r.client.Scale(t.Context(), "", "arena", 3); err != nil {
 		t.Fatal(err)
 	}
-	r.await("what changed while nobody looked", ready(3))
+	r.await("what changed while nobody requested", ready(3))
 }
 
 func TestChartsStartFromHistory(t *testing.T) {
@@ -114,7 +114,7 @@ func TestChartsStartFromHistory(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.serve(Options{})
-	r.await("a chart from before the dashboard started", func(v view) bool {
+	r.await("a chart from before the dashboard started", func(v screen) bool {
 		return ready(5)(v) && v.Fleets.Cards[0].Points[0].Desired == 2
 	})
 }
@@ -129,12 +129,12 @@ func TestAnOutageIsShownAndThenRepaired(t *testing.T) {
 	if _, err := r.client.Scale(t.Context(), "", "arena", 4); err != nil {
 		t.Fatal(err)
 	}
-	r.await("the last that was known, with a warning", func(v view) bool { return v.Problem != "" && v.Servers.Totals["Ready"] == 2 })
+	r.await("the last that was known, with a warning", func(v screen) bool { return v.Problem != "" && v.Servers.Totals["Ready"] == 2 })
 	link.Restore()
 	r.await("what happened in the outage", ready(4))
 }
 
-func TestRequestsAreChecked(t *testing.T) {
+func TestForeignHostsAndBadQueriesAreRefused(t *testing.T) {
 	r := newRig(t)
 	r.serve(Options{Namespace: "default", Hosts: []string{"fleets.test"}})
 	name := r.await("two Ready servers", ready(2)).Servers.Rows[0].Name

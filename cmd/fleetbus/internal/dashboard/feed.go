@@ -30,8 +30,8 @@ type feedLine struct {
 	Detail    string      `json:"detail"`
 }
 
-// lineOf leaves out what would bury the rest: counts, counters, and a server's steps before Ready and after Shutdown.
-// Its timeline has those. row is the event's server, if it has one.
+// lineOf leaves out the frequent events: changes of counts and counters, and a server's steps before Ready and after
+// Shutdown, which its timeline has. row is the event's server, if it has one.
 func lineOf(e events.Event, row *serverRow) (line feedLine, shown bool) {
 	line = feedLine{ID: e.ID, Time: e.Time, Kind: e.Kind, Type: e.Type, Namespace: e.Namespace, Name: e.Name, Fleet: e.Fleet, Reason: e.Reason}
 	switch {
@@ -70,11 +70,11 @@ func clip(text string) string {
 }
 
 // latest returns the newest lines, of one fleet or of everything.
-func (b *liveBook) latest(fleet string) []feedLine {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (v *liveView) latest(fleet string) []feedLine {
+	v.mu.Lock()
+	defer v.mu.Unlock()
 	lines := []feedLine{}
-	for _, line := range slices.Backward(b.feed) {
+	for _, line := range slices.Backward(v.feed) {
 		if fleet != "" && keyOf(line.Namespace, line.Fleet) != fleet {
 			continue
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,7 +23,8 @@ func versionOf(obj metav1.Object) version {
 	return version{string(obj.GetUID()), revision}
 }
 
-// covers reports whether v already holds other. Events that came during a list can be older than the list.
+// covers reports whether v is the same object as other, and at least as new.
+// Events that came during a list can be older than the list.
 func (v version) covers(other version) bool {
 	return v.uid == other.uid && v.revision >= other.revision
 }
@@ -34,12 +34,10 @@ func (v version) String() string { return v.uid + "." + strconv.FormatUint(v.rev
 // keyOf is how the page names an object.
 func keyOf(namespace, name string) string { return namespace + "/" + name }
 
-// fleetBook holds the fleets, and their sizes over time.
-type fleetBook struct {
-	mu     sync.Mutex
+// fleetView holds the fleets, and their sizes over time.
+type fleetView struct {
+	viewState
 	fleets map[string]*fleetEntry
-	loaded bool
-	fault  error
 }
 
 type fleetEntry struct {
@@ -47,36 +45,30 @@ type fleetEntry struct {
 	sizes series
 }
 
-func newFleetBook() *fleetBook { return &fleetBook{fleets: map[string]*fleetEntry{}} }
+func newFleetView() *fleetView { return &fleetView{fleets: map[string]*fleetEntry{}} }
 
-func (b *fleetBook) fail(err error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.fault = err
-}
-
-func (b *fleetBook) load(fleets []agonesv1.Fleet, now time.Time) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (v *fleetView) load(fleets []agonesv1.Fleet, now time.Time) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
 	next := make(map[string]*fleetEntry, len(fleets))
 	for i := range fleets {
 		key := keyOf(fleets[i].Namespace, fleets[i].Name)
-		next[key] = b.fleets[key].updated(&fleets[i], now)
+		next[key] = v.fleets[key].updated(&fleets[i], now)
 	}
-	b.fleets, b.loaded, b.fault = next, true, nil
+	v.fleets, v.loaded, v.fault = next, true, nil
 }
 
-func (b *fleetBook) apply(fleet *agonesv1.Fleet, deleted bool, now time.Time) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (v *fleetView) apply(fleet *agonesv1.Fleet, deleted bool, now time.Time) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
 	key := keyOf(fleet.Namespace, fleet.Name)
-	switch old := b.fleets[key]; {
+	switch old := v.fleets[key]; {
 	case deleted:
 		if old != nil && old.fleet.UID == fleet.UID {
-			delete(b.fleets, key)
+			delete(v.fleets, key)
 		}
 	case old == nil || !versionOf(old.fleet).covers(versionOf(fleet)):
-		b.fleets[key] = old.updated(fleet, now)
+		v.fleets[key] = old.updated(fleet, now)
 	}
 }
 
@@ -88,12 +80,12 @@ func (e *fleetEntry) updated(fleet *agonesv1.Fleet, now time.Time) *fleetEntry {
 	return e
 }
 
-// prepend puts sizes from history, by UID, before those already known. If history is whole since a time, a fleet
-// without events has not changed since then.
-func (b *fleetBook) prepend(past map[string]series, since time.Time, whole bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, e := range b.fleets {
+// prepend puts sizes from history, by UID, before those already known. whole says that history has every event since
+// the given time, so a fleet without any has had its present size since then.
+func (v *fleetView) prepend(past map[string]series, since time.Time, whole bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, e := range v.fleets {
 		first, older := &e.sizes[0], past[string(e.fleet.UID)]
 		if older = older[:older.before(first.At)]; len(older) > 0 {
 			e.sizes = slices.Concat(older, e.sizes)
@@ -114,22 +106,22 @@ func conditionOf(c metav1.Condition) condition {
 	return condition{Type: c.Type, Reason: c.Reason, Message: c.Message, Since: c.LastTransitionTime.Time}
 }
 
-// fleetCard is a fleet as the page shows it. Its template stays behind, since that may hold secrets.
+// fleetCard is a fleet as the page shows it. Its template is left out, since that may hold secrets.
 type fleetCard struct {
-	Namespace  string           `json:"namespace"`
-	Name       string           `json:"name"`
-	Image      string           `json:"image"`
-	Deleting   bool             `json:"deleting"`
-	Desired    int32            `json:"desired"`
-	Replicas   int32            `json:"replicas"`
-	Ready      int32            `json:"ready"`
-	Allocated  int32            `json:"allocated"`
-	Reserved   int32            `json:"reserved"`
-	Updated    int32            `json:"updated"`
-	Usage      []usage          `json:"usage"`
-	Conditions []condition      `json:"conditions"`
-	Autoscaler *autoscalerBrief `json:"autoscaler,omitempty"`
-	Points     series           `json:"points"`
+	Namespace  string             `json:"namespace"`
+	Name       string             `json:"name"`
+	Image      string             `json:"image"`
+	Deleting   bool               `json:"deleting"`
+	Desired    int32              `json:"desired"`
+	Replicas   int32              `json:"replicas"`
+	Ready      int32              `json:"ready"`
+	Allocated  int32              `json:"allocated"`
+	Reserved   int32              `json:"reserved"`
+	Updated    int32              `json:"updated"`
+	Usage      []usage            `json:"usage"`
+	Conditions []condition        `json:"conditions"`
+	Autoscaler *autoscalerSummary `json:"autoscaler,omitempty"`
+	Points     series             `json:"points"`
 }
 
 func cardOf(fleet *agonesv1.Fleet) fleetCard {
@@ -175,11 +167,11 @@ type fleetPage struct {
 }
 
 // page puts fleets with trouble first, so that they are seen among hundreds.
-func (b *fleetBook) page(q query, autoscalers map[string]*autoscalerBrief, now time.Time) (fleetPage, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	page := fleetPage{Loaded: b.loaded, Total: len(b.fleets), Cards: []fleetCard{}}
-	for key, e := range b.fleets {
+func (v *fleetView) page(q query, autoscalers map[string]*autoscalerSummary, now time.Time) (fleetPage, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	page := fleetPage{Loaded: v.loaded, Total: len(v.fleets), Cards: []fleetCard{}}
+	for key, e := range v.fleets {
 		card := cardOf(e.fleet)
 		if card.Autoscaler = autoscalers[key]; card.Autoscaler != nil {
 			card.Conditions = append(card.Conditions, card.Autoscaler.conditions...)
@@ -196,7 +188,7 @@ func (b *fleetBook) page(q query, autoscalers map[string]*autoscalerBrief, now t
 	})
 	page.Matching, page.Cards = len(page.Cards), page.Cards[:min(len(page.Cards), q.cards)]
 	for i, card := range page.Cards {
-		page.Cards[i].Points = b.fleets[keyOf(card.Namespace, card.Name)].sizes.chart(now, q.window)
+		page.Cards[i].Points = v.fleets[keyOf(card.Namespace, card.Name)].sizes.chart(now, q.window)
 	}
-	return page, b.fault
+	return page, v.fault
 }

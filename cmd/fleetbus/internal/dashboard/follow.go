@@ -14,7 +14,7 @@ import (
 
 const (
 	retryPause = time.Second
-	// relistEvery repairs what a plain subscription missed without noticing.
+	// relistEvery is how often a view is listed anew, in case its subscription lost events without noticing.
 	relistEvery = 5 * time.Minute
 	// How long history may take to read before the feed, or the charts, do without it.
 	feedBudget  = 2 * time.Second
@@ -23,12 +23,25 @@ const (
 
 var errGap = errors.New("events were missed")
 
-// follower keeps a copy of some objects: it subscribes, lists, and then applies events.
+// viewState holds a view's lock, and says how current the view is.
+type viewState struct {
+	mu     sync.Mutex
+	loaded bool
+	// fault is why the view is out of date. The next load clears it.
+	fault error
+}
+
+func (v *viewState) fail(err error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.fault = err
+}
+
+// follower keeps a view of some objects: it subscribes, lists, and then applies events.
 type follower struct {
 	filter events.Filter
 	load   func(context.Context) error
 	apply  func(events.Event)
-	// failed hears why the copy is out of date. The next load puts that right.
 	failed func(error)
 }
 
@@ -53,7 +66,7 @@ func (d *dashboard) followOnce(ctx context.Context, f follower) error {
 	ctx, cancel := context.WithTimeout(ctx, relistEvery)
 	defer cancel()
 	sub, err := d.client.Subscribe(ctx, f.filter, events.OnGap(func(gap events.Gap) error {
-		// The event after these holds the whole object.
+		// These gaps need no new list, since an object's next event holds all of it.
 		if gap.Cause == events.GapRevision || gap.Cause == events.GapUnreadable {
 			return nil
 		}
@@ -133,14 +146,14 @@ func (d *dashboard) fillCharts(ctx context.Context) {
 	}
 }
 
-func (d *dashboard) followServers(ctx context.Context, book *liveBook) {
+func (d *dashboard) followServers(ctx context.Context, view *liveView) {
 	everything := events.Filter{Namespace: d.Namespace}
-	// An old feed would pass for a recent one, so it is used only if it reaches the present.
+	// A replay that runs out of time would give only old lines, so it is dropped and a shorter one is tried.
 	fillFeed := sync.OnceFunc(func() {
 		for _, span := range []time.Duration{10 * time.Minute, 20 * time.Second} {
-			past := newLiveBook()
+			past := newLiveView()
 			if _, err := d.replay(ctx, everything, time.Now().Add(-span), feedBudget, past.apply); err == nil {
-				book.adoptPast(past)
+				view.addHistory(past)
 				return
 			}
 		}
@@ -154,13 +167,13 @@ func (d *dashboard) followServers(ctx context.Context, book *liveBook) {
 			}
 			servers, err := events.List[agonesv1.GameServer](ctx, d.client, d.Namespace, "")
 			if err == nil {
-				book.load(servers, autoscalers)
+				view.load(servers, autoscalers)
 				fillFeed()
 			}
 			return err
 		},
-		apply:  book.apply,
-		failed: book.fail,
+		apply:  view.apply,
+		failed: view.fail,
 	})
 }
 

@@ -32,7 +32,7 @@ func (d *dashboard) handler() http.Handler {
 	pages, _ := fs.Sub(web, "web")
 	files := http.FileServerFS(pages)
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /api/view", d.serveView)
+	mux.HandleFunc("GET /api/view", d.serveScreen)
 	mux.HandleFunc("GET /api/servers/{namespace}/{name}", d.serveServer)
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
 		if kind := contentTypes[path.Ext(r.URL.Path)]; kind != "" {
@@ -68,8 +68,8 @@ func (d *dashboard) answersTo(host string) bool {
 	return is("localhost") || slices.ContainsFunc(d.Hosts, is)
 }
 
-// view is all that the page shows but a server's details.
-type view struct {
+// screen is all that the page shows but a server's details.
+type screen struct {
 	Now       time.Time `json:"now"`
 	Namespace string    `json:"namespace"`
 	// Problem says why the rest may be out of date.
@@ -79,15 +79,15 @@ type view struct {
 	Feed    []feedLine `json:"feed"`
 }
 
-func (d *dashboard) serveView(w http.ResponseWriter, r *http.Request) {
+func (d *dashboard) serveScreen(w http.ResponseWriter, r *http.Request) {
 	q, err := parseQuery(r.URL.Query())
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	d.look()
-	live := cmp.Or(d.live.Load(), newLiveBook())
-	v := view{Now: time.Now(), Namespace: d.Namespace, Feed: live.latest(q.fleet)}
+	d.noteRequest()
+	live := cmp.Or(d.live.Load(), newLiveView())
+	v := screen{Now: time.Now(), Namespace: d.Namespace, Feed: live.latest(q.fleet)}
 	var fleetsErr, serversErr error
 	v.Fleets, fleetsErr = d.fleets.page(q, live.autoscalersByFleet(), v.Now)
 	v.Servers, serversErr = live.page(q)

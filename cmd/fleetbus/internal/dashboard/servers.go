@@ -49,7 +49,7 @@ func firstUsage(all []usage, n int) []usage {
 	return append([]usage{}, all[:min(len(all), n)]...)
 }
 
-// serverRow is the little that is kept of each server. It never changes once it is in a book.
+// serverRow is the little that is kept of each server. It never changes once it is in a view.
 type serverRow struct {
 	Namespace string    `json:"namespace"`
 	Name      string    `json:"name"`
@@ -80,7 +80,7 @@ func rowOf(gs *agonesv1.GameServer) *serverRow {
 	if len(status.Ports) > 0 {
 		row.Address = net.JoinHostPort(status.Address, strconv.Itoa(int(status.Ports[0].Port)))
 	}
-	// A deleted server keeps its last state, in which it must not be counted.
+	// A server that is being deleted keeps its last state, but must not count as Ready or Allocated.
 	if gs.DeletionTimestamp != nil && status.State != agonesv1.GameServerStateShutdown {
 		row.State, row.Since = stateStopping, gs.DeletionTimestamp.Time
 	}
@@ -125,12 +125,12 @@ type serverPage struct {
 	Version string `json:"version"`
 }
 
-func (b *liveBook) page(q query) (serverPage, error) {
-	b.mu.Lock()
-	page := serverPage{Loaded: b.loaded, Totals: map[string]int{}, Counts: map[string]int{}, PageRows: pageRows}
-	rows := slices.AppendSeq(slices.Clone(b.deleted), maps.Values(b.servers))
-	fault := b.fault
-	b.mu.Unlock()
+func (v *liveView) page(q query) (serverPage, error) {
+	v.mu.Lock()
+	page := serverPage{Loaded: v.loaded, Totals: map[string]int{}, Counts: map[string]int{}, PageRows: pageRows}
+	rows := slices.AppendSeq(slices.Clone(v.deleted), maps.Values(v.servers))
+	fault := v.fault
+	v.mu.Unlock()
 
 	found := []*serverRow{}
 	for _, row := range rows {

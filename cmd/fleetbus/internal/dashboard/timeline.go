@@ -57,7 +57,7 @@ func (t *timeline) add(e events.Event) {
 	t.steps = keepLast(append(t.steps, next), keptSteps)
 }
 
-// serverDetail is one server, living or deleted. Its pod template stays behind, since that may hold secrets.
+// serverDetail is one server, living or deleted. Its pod template is left out, since that may hold secrets.
 type serverDetail struct {
 	*serverRow
 	Created     time.Time                       `json:"created"`
@@ -73,7 +73,7 @@ type serverDetail struct {
 	Version string `json:"version"`
 }
 
-// describe makes do with either the record or the history, whichever is to be had.
+// describe combines a server's record with its history. Either is enough if the other cannot be read.
 func (d *dashboard) describe(ctx context.Context, namespace, name string) (*serverDetail, error) {
 	select {
 	case d.timelines <- struct{}{}:

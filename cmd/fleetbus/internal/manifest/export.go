@@ -14,7 +14,7 @@ import (
 )
 
 // cleanExport takes from the output of `get -o yaml` what a server added, leaving what a person would have written.
-// It belongs to the object that was exported, and would give a new one that object's identity, owner and ports.
+// Otherwise a new object would get the identity, owner and ports of the exported one.
 func cleanExport(object resource.Object) {
 	if object.GetUID() == "" && object.GetResourceVersion() == "" {
 		return
@@ -33,6 +33,16 @@ func cleanExport(object resource.Object) {
 		finalizers = nil
 	}
 	object.SetFinalizers(finalizers)
+	ClearSystemFields(object)
+	if gs, ok := object.(*agonesv1.GameServer); ok {
+		if _, elsewhere := gs.DevAddress(); !elsewhere {
+			gs.Spec.Ports = DeclaredPorts(gs.Spec.Ports)
+		}
+	}
+}
+
+// ClearSystemFields removes the status, and the metadata that only a server sets.
+func ClearSystemFields(object resource.Object) {
 	object.SetUID("")
 	object.SetResourceVersion("")
 	object.SetGeneration(0)
@@ -44,12 +54,6 @@ func cleanExport(object resource.Object) {
 	object.SetOwnerReferences(nil)
 	if status := reflect.ValueOf(object).Elem().FieldByName("Status"); status.IsValid() {
 		status.SetZero()
-	}
-
-	if gs, ok := object.(*agonesv1.GameServer); ok {
-		if _, elsewhere := gs.DevAddress(); !elsewhere {
-			gs.Spec.Ports = DeclaredPorts(gs.Spec.Ports)
-		}
 	}
 }
 

@@ -43,7 +43,7 @@ func roomsOf(policy autoscalingv1.FleetAutoscalerPolicy, fleet *agonesv1.Fleet) 
 	return rooms{capacity: 1}, nil
 }
 
-// model is a fleet's servers. One that is not in a match is just a number or a time.
+// model is a fleet's servers. Only those in a match are kept one by one.
 type model struct {
 	rooms rooms
 	// starting holds when each starting server will be Ready, earliest first.
@@ -54,12 +54,12 @@ type model struct {
 	open    []*server
 	endings endings
 	// objects caches a GameServer for each state and count that a policy has looked at.
-	objects map[look]*agonesv1.GameServer
+	objects map[objectKey]*agonesv1.GameServer
 }
 
 type server struct{ matches int64 }
 
-type look struct {
+type objectKey struct {
 	state   agonesv1.GameServerState
 	matches int64
 }
@@ -127,23 +127,23 @@ func (m *model) status() agonesv1.FleetStatus {
 // servers lists the fleet in scale-down order. Busy servers are all equal in capacity, the
 // only thing about them that a shrinking policy weighs, so their order does not matter.
 func (m *model) servers() []*agonesv1.GameServer {
-	list := slices.Repeat([]*agonesv1.GameServer{m.object(look{agonesv1.GameServerStateReady, 0})}, m.size()-len(m.busy))
+	list := slices.Repeat([]*agonesv1.GameServer{m.object(objectKey{agonesv1.GameServerStateReady, 0})}, m.size()-len(m.busy))
 	for s := range m.busy {
-		list = append(list, m.object(look{agonesv1.GameServerStateAllocated, s.matches}))
+		list = append(list, m.object(objectKey{agonesv1.GameServerStateAllocated, s.matches}))
 	}
 	return list
 }
 
-func (m *model) object(l look) *agonesv1.GameServer {
-	gs := m.objects[l]
+func (m *model) object(key objectKey) *agonesv1.GameServer {
+	gs := m.objects[key]
 	if gs == nil {
-		gs = &agonesv1.GameServer{Status: agonesv1.GameServerStatus{State: l.state}}
-		if count := m.rooms.initial + l.matches; m.rooms.isList {
+		gs = &agonesv1.GameServer{Status: agonesv1.GameServerStatus{State: key.state}}
+		if count := m.rooms.initial + key.matches; m.rooms.isList {
 			gs.Status.Lists = map[string]agonesv1.ListStatus{m.rooms.key: {Values: make([]string, count), Capacity: m.rooms.capacity}}
 		} else {
 			gs.Status.Counters = map[string]agonesv1.CounterStatus{m.rooms.key: {Count: count, Capacity: m.rooms.capacity}}
 		}
-		m.objects[l] = gs
+		m.objects[key] = gs
 	}
 	return gs
 }

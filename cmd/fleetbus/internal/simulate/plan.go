@@ -21,7 +21,7 @@ type Plan struct {
 	// Buffers each replace the policy's bufferSize.
 	Buffers []string
 	Startup time.Duration
-	// Poll, if set, adds a polling twin to each scenario.
+	// Poll, if set, runs each scenario a second time, evaluated only at this interval.
 	Poll time.Duration
 }
 

@@ -68,8 +68,8 @@ type run struct {
 	coming   []Match
 
 	now time.Duration
-	// The next evaluation is at due; an event brings it forward, but not before rested.
-	due, rested time.Duration
+	// The next evaluation is at due; an event brings it forward, but not before cooldownEnds.
+	due, cooldownEnds time.Duration
 }
 
 // Run plays the load. A request that finds no server fails and is not tried again.
@@ -86,7 +86,7 @@ func Run(ctx context.Context, scenario Scenario, load Load) (Result, error) {
 	}
 	r := &run{
 		Scenario: scenario, load: load, fleet: scenario.Fleet.DeepCopy(), governor: scaling.NewGovernor(false),
-		model: model{rooms: rooms, busy: map[*server]struct{}{}, objects: map[look]*agonesv1.GameServer{}},
+		model: model{rooms: rooms, busy: map[*server]struct{}{}, objects: map[objectKey]*agonesv1.GameServer{}},
 		now:   -load.WarmUp, coming: load.Matches,
 	}
 	if err := r.begin(); err != nil {
@@ -146,11 +146,11 @@ func (r *run) step(end time.Duration) error {
 	case readyAt:
 		m.starting, m.ready = m.starting[1:], m.ready+1
 		if !scaling.AsksRemotely(r.Autoscaler.Policy) {
-			r.notify()
+			r.evaluateSoon()
 		}
 	case endAt:
 		m.endMatch()
-		r.notify()
+		r.evaluateSoon()
 		if r.Poll > 0 {
 			// The controller replaces the server long before a poll could say otherwise.
 			r.reconcile()
@@ -162,7 +162,7 @@ func (r *run) step(end time.Duration) error {
 			r.result.Failed++
 			r.result.Samples[r.sampleAt(r.now)].Failed++
 		}
-		r.notify()
+		r.evaluateSoon()
 		r.coming = r.coming[1:]
 	default:
 		return r.evaluate()
@@ -170,18 +170,18 @@ func (r *run) step(end time.Duration) error {
 	return nil
 }
 
-func (r *run) notify() {
+func (r *run) evaluateSoon() {
 	if r.Poll == 0 {
-		r.due = min(r.due, max(r.now, r.rested))
+		r.due = min(r.due, max(r.now, r.cooldownEnds))
 	}
 }
 
 func (r *run) evaluate() error {
-	r.rested = r.now + scaling.DefaultResizeInterval
+	r.cooldownEnds = r.now + scaling.DefaultResizeInterval
 	decision := r.governor.Decide(&r.Autoscaler, scaling.Snapshot{
 		Now: r.load.Start.Add(r.now), Fleet: r.fleet, Status: r.model.status(), Servers: r.model.servers,
 	}, func(policy autoscalingv1.FleetAutoscalerPolicy, q scaling.Question) (scaling.Answer, error) {
-		r.rested = r.now + scaling.DefaultWebhookInterval
+		r.cooldownEnds = r.now + scaling.DefaultWebhookInterval
 		return r.Ask(policy, q)
 	})
 	switch {
@@ -199,7 +199,7 @@ func (r *run) evaluate() error {
 	if r.Poll == 0 {
 		r.due = r.now + scaling.Interval(&r.Autoscaler)
 		if !decision.Next.IsZero() {
-			r.due = min(r.due, max(decision.Next.Sub(r.load.Start), r.rested))
+			r.due = min(r.due, max(decision.Next.Sub(r.load.Start), r.cooldownEnds))
 		}
 	}
 	return nil
@@ -214,7 +214,7 @@ func (r *run) sampleAt(at time.Duration) int {
 	return min(int(at/(r.load.Duration/samples)), samples-1)
 }
 
-// advance moves the clock and books the servers' time.
+// advance moves the clock and adds the time passed to the server-hours and the samples.
 func (r *run) advance(to time.Duration) {
 	if r.now < 0 {
 		r.now = to

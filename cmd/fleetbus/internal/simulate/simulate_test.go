@@ -45,7 +45,7 @@ func mustRun(t *testing.T, scenario Scenario, load Load) Result {
 }
 
 // Requests come at 1, 5, 15 and 45 s, and each plays for 100 s. The run lasts 360 s.
-func TestWorkedExamples(t *testing.T) {
+func TestRunsMatchResultsWorkedOutByHand(t *testing.T) {
 	load := Load{Start: midnight, Duration: 360 * sec, Matches: []Match{{1 * sec, 100 * sec}, {5 * sec, 100 * sec}, {15 * sec, 100 * sec}, {45 * sec, 100 * sec}}}
 	for name, c := range map[string]struct {
 		scenario Scenario
@@ -87,7 +87,7 @@ func TestWorkedExamples(t *testing.T) {
 	}
 }
 
-func TestShapes(t *testing.T) {
+func TestAShapeGivesARepeatableLoadAtItsRate(t *testing.T) {
 	// The mean share of the peak rate, from each shape's definition.
 	for name, share := range map[string]float64{"steady": 1, "daily": 0.55, "spike": (0.5 + 0.525 + 19 + 40.0/3 + 10.0/3) / 60} {
 		shape := Shape{Name: name, PerMinute: 60, MatchLength: 5 * time.Minute, Start: midnight, Seed: 1}
@@ -112,7 +112,7 @@ func eventLine(id, second int, kind, fleet, server string) string {
 		id, kind, server, midnight.Add(time.Duration(second)*sec).Format(time.RFC3339), fleet)
 }
 
-func TestReadHistory(t *testing.T) {
+func TestAHistoryBecomesTheLoadOfOneFleet(t *testing.T) {
 	arena := eventLine(1, 0, "gameserver.ready", "arena", "a") + eventLine(2, 10, "gameserver.allocated", "arena", "a") +
 		eventLine(2, 10, "gameserver.allocated", "arena", "a") + eventLine(3, 11, "fleet.scaled", "", "arena") +
 		eventLine(5, 70, "gameserver.shutdown", "arena", "a") + eventLine(4, 20, "allocation.unfilled", "", "") +

@@ -58,43 +58,43 @@ func eventOf(kind events.Type, gs *agonesv1.GameServer) events.Event {
 	return events.Event{ID: versionOf(gs).String(), Kind: events.KindGameServer, Type: kind, Namespace: gs.Namespace, Name: gs.Name, UID: string(gs.UID), Data: data}
 }
 
-func ask(t testing.TB, book *liveBook, text string) serverPage {
+func ask(t testing.TB, view *liveView, text string) serverPage {
 	t.Helper()
 	values, _ := url.ParseQuery(text)
 	q, err := parseQuery(values)
 	if err != nil {
 		t.Fatal(err)
 	}
-	page, _ := book.page(q)
+	page, _ := view.page(q)
 	return page
 }
 
 func TestEventsThatCameDuringAListDoNotUndoIt(t *testing.T) {
-	book := newLiveBook()
-	book.load([]agonesv1.GameServer{*server("a", "1", 5, "Allocated"), *server("b", "new", 1, "Ready"), *server("c", "3", 1, "Ready")}, nil)
+	view := newLiveView()
+	view.load([]agonesv1.GameServer{*server("a", "1", 5, "Allocated"), *server("b", "new", 1, "Ready"), *server("c", "3", 1, "Ready")}, nil)
 	stopping := server("c", "3", 2, "Ready")
 	stopping.DeletionTimestamp = new(metav1.Now())
-	book.apply(eventOf(events.Ready, server("a", "1", 4, "Ready")))
-	book.apply(eventOf(events.Deleted, server("b", "old", 9, "Shutdown")))
-	book.apply(eventOf(events.Updated, stopping))
-	if diff := cmp.Diff(map[string]int{"Allocated": 1, "Ready": 1, "Stopping": 1, "Deleted": 1}, ask(t, book, "").Totals); diff != "" {
+	view.apply(eventOf(events.Ready, server("a", "1", 4, "Ready")))
+	view.apply(eventOf(events.Deleted, server("b", "old", 9, "Shutdown")))
+	view.apply(eventOf(events.Updated, stopping))
+	if diff := cmp.Diff(map[string]int{"Allocated": 1, "Ready": 1, "Stopping": 1, "Deleted": 1}, ask(t, view, "").Totals); diff != "" {
 		t.Error(diff)
 	}
 }
 
-func crowdedBook(n int) *liveBook {
+func crowdedView(n int) *liveView {
 	servers := make([]agonesv1.GameServer, n)
 	for i := range servers {
 		servers[i] = *server(fmt.Sprintf("s%05d", i), fmt.Sprint(i), 1, []agonesv1.GameServerState{"Ready", "Allocated"}[i%2])
 	}
-	book := newLiveBook()
-	book.load(servers, nil)
-	return book
+	view := newLiveView()
+	view.load(servers, nil)
+	return view
 }
 
 func TestTheTableIsFilteredAndPaged(t *testing.T) {
-	book := crowdedBook(60)
-	book.apply(eventOf(events.Deleted, server("s00000", "0", 2, "Shutdown")))
+	view := crowdedView(60)
+	view.apply(eventOf(events.Deleted, server("s00000", "0", 2, "Shutdown")))
 	for query, want := range map[string]string{
 		"":                                "59 from s00001",
 		"page=1":                          "59 from s00026",
@@ -106,7 +106,7 @@ func TestTheTableIsFilteredAndPaged(t *testing.T) {
 		"fleet=default/arena":             "59 from s00001",
 		"fleet=other/arena":               "0",
 	} {
-		page := ask(t, book, query)
+		page := ask(t, view, query)
 		got := fmt.Sprint(page.Matching)
 		if len(page.Rows) > 0 {
 			got += " from " + page.Rows[0].Name
@@ -137,8 +137,8 @@ func TestATimelineIsOfOneServerAndFoldsSmallChanges(t *testing.T) {
 
 // BenchmarkPage is what one browser costs each second with 10,000 servers.
 func BenchmarkPage(b *testing.B) {
-	book := crowdedBook(10_000)
+	view := crowdedView(10_000)
 	for b.Loop() {
-		ask(b, book, "")
+		ask(b, view, "")
 	}
 }

@@ -18,27 +18,27 @@ import (
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )
 
-// verdict is the result of a check.
-type verdict string
+// checkStatus says how a check went.
+type checkStatus string
 
 const (
-	passed  verdict = "ok"
-	warned  verdict = "warn"
-	failed  verdict = "FAIL"
-	skipped verdict = "skip"
+	passed  checkStatus = "ok"
+	warned  checkStatus = "warn"
+	failed  checkStatus = "FAIL"
+	skipped checkStatus = "skip"
 )
 
 // finding is the outcome of one check.
 type finding struct {
-	Result verdict `json:"result"`
-	Check  string  `json:"check"`
-	Detail string  `json:"detail"`
+	Result checkStatus `json:"result"`
+	Check  string      `json:"check"`
+	Detail string      `json:"detail"`
 }
 
 // maxSourceLag is how many changes history may have left to copy before that is worth a warning.
 const maxSourceLag = 10_000
 
-func judgeStream(info *jetstream.StreamInfo) (result verdict, detail string) {
+func diagnoseStream(info *jetstream.StreamInfo) (result checkStatus, detail string) {
 	size := fmt.Sprintf("%s, %.1f MiB, %s", count(info.State.Msgs, "message"), float64(info.State.Bytes)/(1<<20), count(max(info.Config.Replicas, 1), "replica"))
 	if info.Cluster != nil && info.Config.Replicas > 1 {
 		if info.Cluster.Leader == "" {
@@ -64,8 +64,8 @@ func judgeStream(info *jetstream.StreamInfo) (result verdict, detail string) {
 	return passed, size
 }
 
-// unclaimedAfter is how long a new server may wait for a host or a Kubernetes controller to take it.
-const unclaimedAfter = 30 * time.Second
+// runtimeTimeout is how long a new server may wait for a host or a Kubernetes controller to take it on.
+const runtimeTimeout = 30 * time.Second
 
 // diagnose finds the resources in trouble. Servers with the same trouble share one finding.
 func diagnose(objects []resource.Object, now time.Time) []finding {
@@ -75,13 +75,13 @@ func diagnose(objects []resource.Object, now time.Time) []finding {
 		kind := resource.Of(object)
 		totals[kind]++
 		name := inNamespace(kind.Name+"/"+object.GetName(), object.GetNamespace(), metav1.NamespaceDefault)
-		var result verdict
+		var result checkStatus
 		var detail string
 		switch o := object.(type) {
 		case *agonesv1.Fleet:
-			result, detail = judgeFleet(o)
+			result, detail = diagnoseFleet(o)
 		case *autoscalingv1.FleetAutoscaler:
-			result, detail = judgeAutoscaler(o)
+			result, detail = diagnoseAutoscaler(o)
 		case *agonesv1.GameServer:
 			if trouble := serverTrouble(o, now); trouble != "" {
 				troubled[trouble] = append(troubled[trouble], o)
@@ -100,7 +100,7 @@ func diagnose(objects []resource.Object, now time.Time) []finding {
 	return append([]finding{{passed, "resources", summary}}, findings...)
 }
 
-func judgeFleet(fleet *agonesv1.Fleet) (result verdict, detail string) {
+func diagnoseFleet(fleet *agonesv1.Fleet) (result checkStatus, detail string) {
 	status := fleet.Status
 	for _, c := range status.Conditions {
 		if c.Status != metav1.ConditionTrue || c.Type != fleetplan.ConditionReplicaFailure && c.Type != fleetplan.ConditionStalled {
@@ -117,7 +117,7 @@ func judgeFleet(fleet *agonesv1.Fleet) (result verdict, detail string) {
 	return "", ""
 }
 
-func judgeAutoscaler(autoscaler *autoscalingv1.FleetAutoscaler) (result verdict, detail string) {
+func diagnoseAutoscaler(autoscaler *autoscalingv1.FleetAutoscaler) (result checkStatus, detail string) {
 	status := autoscaler.Status
 	why := func(kind string, holds metav1.ConditionStatus) string {
 		for _, c := range status.Conditions {
@@ -146,7 +146,7 @@ func serverTrouble(gs *agonesv1.GameServer, now time.Time) string {
 	case state == agonesv1.GameServerStateError, state == agonesv1.GameServerStateUnhealthy,
 		gs.Status.Reason == lifecycle.ReasonStalled, gs.Status.Reason == lifecycle.ReasonRecovering:
 		return join(" for ", string(state), gs.Status.Reason)
-	case lifecycle.NeedsRuntime(gs) && now.Sub(gs.CreationTimestamp.Time) > unclaimedAfter:
+	case lifecycle.NeedsRuntime(gs) && now.Sub(gs.CreationTimestamp.Time) > runtimeTimeout:
 		return "waiting for a host or a Kubernetes controller to start them"
 	}
 	return ""
