@@ -3,52 +3,44 @@ package secrets
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/singleflight"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
 )
 
 const (
-	serviceAccountDir = "/var/run/secrets/kubernetes.io/serviceaccount"
-	freshFor          = 5 * time.Second
-	readTimeout       = 3 * time.Second
-	stalePatience     = 250 * time.Millisecond // How long a request waits for a newer copy than the one at hand.
-	maxSecretBytes    = 2 << 20
+	freshFor    = 5 * time.Second
+	readTimeout = 3 * time.Second
+	// refreshWait is how long a request waits for a newer copy before it uses the cached one.
+	refreshWait = 250 * time.Millisecond
 )
 
 // Secret is a client's PEM certificate and key, and optionally the CA of the servers that it calls.
 type Secret struct{ Cert, Key, CA string }
 
-var errGone = errors.New("not found")
+var errNotFound = errors.New("not found")
 
 // Source reads a secret of a namespace.
 type Source func(ctx context.Context, namespace, name string) (Secret, error)
 
 // New returns a caching source: the folder dir if one is given, and otherwise the cluster that this process runs in.
 func New(dir string) Source {
-	host, port := os.Getenv("KUBERNETES_SERVICE_HOST"), os.Getenv("KUBERNETES_SERVICE_PORT")
-	switch {
-	case dir != "":
+	if dir != "" {
 		return cached(files(dir), freshFor)
-	case host != "":
-		return cached(kubernetes("https://"+net.JoinHostPort(host, port), serviceAccountDir), freshFor)
 	}
-	return func(context.Context, string, string) (Secret, error) {
-		return Secret{}, errors.New("outside Kubernetes, FLEETBUS_ALLOCATOR_SECRETS_DIR must name a folder of secrets")
-	}
+	return cached(kubernetes(rest.InClusterConfig), freshFor)
 }
 
 func files(dir string) Source {
@@ -58,7 +50,7 @@ func files(dir string) Source {
 			path := filepath.Join(dir, namespace, name, file)
 			content, err := os.ReadFile(path)
 			if missing := errors.Is(err, os.ErrNotExist); missing && into != &s.CA {
-				return Secret{}, fmt.Errorf("%s: %w", path, errGone)
+				return Secret{}, fmt.Errorf("%s: %w", path, errNotFound)
 			} else if err != nil && !missing {
 				return Secret{}, err
 			}
@@ -68,40 +60,35 @@ func files(dir string) Source {
 	}
 }
 
-// kubernetes makes one plain request, which keeps client-go out of every program that holds an allocator.
-func kubernetes(server, accountDir string) Source {
+// kubernetes reads Secrets from the API server. It looks for the cluster only when the first is needed.
+func kubernetes(findCluster func() (*rest.Config, error)) Source {
+	// client-go's typed clients would link every Kubernetes API group into the CLI.
+	connect := sync.OnceValues(func() (*rest.RESTClient, error) {
+		config, err := findCluster()
+		if err != nil {
+			return nil, fmt.Errorf("outside Kubernetes, FLEETBUS_ALLOCATOR_SECRETS_DIR must name a folder of secrets: %w", err)
+		}
+		scheme := runtime.NewScheme()
+		config.APIPath, config.GroupVersion = "/api", &corev1.SchemeGroupVersion
+		config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+		config.QPS = -1                   // The cache already limits the rate.
+		config.Proxy = http.ProxyURL(nil) // HTTPS_PROXY is for reaching other clusters.
+		if err := corev1.AddToScheme(scheme); err != nil {
+			return nil, err
+		}
+		return rest.RESTClientFor(config)
+	})
 	return func(ctx context.Context, namespace, name string) (Secret, error) {
-		// The kubelet replaces both files from time to time.
-		token, tokenErr := os.ReadFile(filepath.Join(accountDir, "token"))
-		ca, caErr := os.ReadFile(filepath.Join(accountDir, "ca.crt"))
-		if err := errors.Join(tokenErr, caErr); err != nil {
-			return Secret{}, fmt.Errorf("the allocator's service account: %w", err)
-		}
-		roots := x509.NewCertPool()
-		roots.AppendCertsFromPEM(ca)
-		req, err := http.NewRequestWithContext(ctx, http.MethodGet, server+"/api/v1/namespaces/"+namespace+"/secrets/"+name, nil)
+		client, err := connect()
 		if err != nil {
 			return Secret{}, err
 		}
-		req.Header.Set("Authorization", "Bearer "+strings.TrimSpace(string(token)))
-		transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}, DisableKeepAlives: true}
-		resp, err := transport.RoundTrip(req)
-		if err != nil {
-			return Secret{}, err
+		var secret corev1.Secret
+		err = client.Get().Namespace(namespace).Resource("secrets").Name(name).Do(ctx).Into(&secret)
+		if apierrors.IsNotFound(err) {
+			return Secret{}, errNotFound
 		}
-		defer resp.Body.Close()
-		var body struct {
-			Data    map[string][]byte `json:"data"`
-			Message string            `json:"message"`
-		}
-		err = json.NewDecoder(io.LimitReader(resp.Body, maxSecretBytes)).Decode(&body)
-		switch {
-		case resp.StatusCode == http.StatusNotFound:
-			return Secret{}, errGone
-		case resp.StatusCode != http.StatusOK:
-			return Secret{}, fmt.Errorf("the API server answered %s: %s", resp.Status, body.Message)
-		}
-		return Secret{Cert: string(body.Data["tls.crt"]), Key: string(body.Data["tls.key"]), CA: string(body.Data["ca.crt"])}, err
+		return Secret{Cert: string(secret.Data["tls.crt"]), Key: string(secret.Data["tls.key"]), CA: string(secret.Data["ca.crt"])}, err
 	}
 }
 
@@ -135,7 +122,7 @@ func cached(read Source, ttl time.Duration) Source {
 			s, err := read(ctx, namespace, name)
 			mu.Lock()
 			defer mu.Unlock()
-			if err != nil && (!known || errors.Is(err, errGone)) {
+			if err != nil && (!known || errors.Is(err, errNotFound)) {
 				delete(copies, key)
 				return s, err
 			} else if err != nil {
@@ -144,9 +131,9 @@ func cached(read Source, ttl time.Duration) Source {
 			copies[key] = copyOf{s, time.Now()}
 			return s, nil
 		})
-		var patience <-chan time.Time
+		var useCached <-chan time.Time
 		if known {
-			patience = time.After(stalePatience)
+			useCached = time.After(refreshWait)
 		}
 		select {
 		case r := <-done:
@@ -154,7 +141,7 @@ func cached(read Source, ttl time.Duration) Source {
 				return Secret{}, fmt.Errorf("secret %s: %w", key, r.Err)
 			}
 			return r.Val.(Secret), nil
-		case <-patience:
+		case <-useCached:
 			return last.Secret, nil
 		case <-ctx.Done():
 			return Secret{}, ctx.Err()

@@ -7,41 +7,40 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"k8s.io/client-go/rest"
+
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 )
 
-func TestKubernetes(t *testing.T) {
+func TestASecretIsReadFromTheAPIServer(t *testing.T) {
 	api := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
 		switch {
 		case r.Header.Get("Authorization") != "Bearer token-1":
 			w.WriteHeader(http.StatusUnauthorized)
 		case r.URL.Path == "/api/v1/namespaces/games/secrets/to-us":
-			fmt.Fprint(w, `{"kind": "Secret", "data": {"tls.crt": "Y2VydA==", "tls.key": "a2V5", "ca.crt": "Y2E="}}`)
+			fmt.Fprint(w, `{"apiVersion": "v1", "kind": "Secret", "data": {"tls.crt": "Y2VydA==", "tls.key": "a2V5", "ca.crt": "Y2E="}}`)
 		case strings.Contains(r.URL.Path, "/games/"):
 			w.WriteHeader(http.StatusNotFound)
 		default:
 			w.WriteHeader(http.StatusForbidden)
-			fmt.Fprint(w, `{"kind": "Status", "message": "cannot get secrets"}`)
+			fmt.Fprint(w, `{"apiVersion": "v1", "kind": "Status", "status": "Failure", "message": "cannot get secrets"}`)
 		}
 	}))
 	defer api.Close()
-	account := t.TempDir()
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: api.Certificate().Raw})
-	if err := errors.Join(os.WriteFile(filepath.Join(account, "token"), []byte("token-1\n"), 0o600), os.WriteFile(filepath.Join(account, "ca.crt"), ca, 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	read := kubernetes(api.URL, account)
+	read := kubernetes(func() (*rest.Config, error) {
+		return &rest.Config{Host: api.URL, BearerToken: "token-1", TLSClientConfig: rest.TLSClientConfig{CAData: ca}}, nil
+	})
 	if got, err := read(t.Context(), "games", "to-us"); err != nil || got != (Secret{"cert", "key", "ca"}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	if _, err := read(t.Context(), "games", "absent"); !errors.Is(err, errGone) {
+	if _, err := read(t.Context(), "games", "absent"); !errors.Is(err, errNotFound) {
 		t.Errorf("a missing secret gave %v", err)
 	}
 	if _, err := read(t.Context(), "other", "to-us"); err == nil || !strings.Contains(err.Error(), "cannot get secrets") {
@@ -49,7 +48,7 @@ func TestKubernetes(t *testing.T) {
 	}
 }
 
-func TestCache(t *testing.T) {
+func TestTheLastCopyServesUntilASecretIsKnownToBeGone(t *testing.T) {
 	type answer struct {
 		Secret
 		err error
@@ -80,7 +79,7 @@ func TestCache(t *testing.T) {
 		{answer{Secret: Secret{Cert: "first"}}, "first"},
 		{answer{Secret: Secret{Cert: "second"}}, "second"},
 		{answer{err: errors.New("the API server is down")}, "second"},
-		{answer{err: errGone}, ""},
+		{answer{err: errNotFound}, ""},
 	} {
 		current.Store(&step.answer)
 		fleettest.Await(t, "the certificate", func() string {
