@@ -12,12 +12,12 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// router hands each connection to gRPC's own transport, which is several times faster, or else to net/http.
+// router hands each connection to gRPC's own transport, which is faster, or else to net/http.
 type router struct {
-	tls        *tls.Config
-	log        *slog.Logger
-	grpc, web  *handoff
-	complaints rate.Sometimes
+	tls       *tls.Config
+	log       *slog.Logger
+	grpc, web *handoff
+	warnings  rate.Sometimes
 }
 
 func (r *router) accept(ctx context.Context, port Port) {
@@ -25,8 +25,8 @@ func (r *router) accept(ctx context.Context, port Port) {
 		conn, err := port.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
-		} else if err != nil { // Such as no free file descriptors, which passes.
-			r.complaints.Do(func() { r.log.Warn("cannot accept a connection", "error", err) })
+		} else if err != nil { // Running out of file descriptors, say, is temporary.
+			r.warnings.Do(func() { r.log.Warn("cannot accept a connection", "error", err) })
 			time.Sleep(acceptPause)
 			continue
 		}
@@ -40,32 +40,32 @@ func (r *router) accept(ctx context.Context, port Port) {
 	}
 }
 
-func (r *router) route(conn net.Conn, port Port) (*routedConn, *handoff, error) {
+func (r *router) route(conn net.Conn, port Port) (net.Conn, *handoff, error) {
 	_ = conn.SetDeadline(time.Now().Add(handshakeTimeout))
 	if r.tls != nil {
 		secure := tls.Server(conn, r.tls)
 		if err := secure.Handshake(); err != nil {
-			// A load balancer's probe connects and leaves without a word.
+			// A load balancer's probe connects and sends nothing, which is not worth a warning.
 			if secure.ConnectionState().Version != 0 {
-				r.complaints.Do(func() { r.log.Warn("refused a TLS client", "client", conn.RemoteAddr().String(), "error", err) })
+				r.warnings.Do(func() { r.log.Warn("refused a TLS client", "client", conn.RemoteAddr().String(), "error", err) })
 			} else if header, ok := errors.AsType[tls.RecordHeaderError](err); ok && header.Conn != nil {
 				_, _ = conn.Write([]byte("HTTP/1.0 400 Bad Request\r\n\r\nThis allocator expects HTTPS.\n"))
 			}
 			return nil, nil, err
 		}
-		conn = secure
+		conn = struct{ net.Conn }{secure} // Given a *tls.Conn, net/http would refuse HTTP/2 from a client without ALPN.
 	}
-	routed, onlyGRPC := &routedConn{Conn: conn, in: conn, port: port}, !port.REST
+	onlyGRPC := !port.REST
 	if port.GRPC && port.REST {
 		var err error
-		if routed.in, onlyGRPC, err = sniff(conn); err != nil {
+		if conn, onlyGRPC, err = peek(conn); err != nil {
 			return nil, nil, err
 		}
 	}
 	if onlyGRPC {
-		return routed, r.grpc, conn.SetDeadline(time.Time{})
+		return conn, r.grpc, conn.SetDeadline(time.Time{})
 	}
-	return routed, r.web, conn.SetDeadline(time.Time{})
+	return conn, r.web, conn.SetDeadline(time.Time{})
 }
 
 // handoff is a listener whose connections are accepted elsewhere.

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -71,11 +72,11 @@ func (s *Server) Run(ctx context.Context, ports []Port) {
 	// gRPC calls that share a connection with REST need their own server: GracefulStop cannot drain those.
 	mixed := newGRPC()
 	defer mixed.Stop()
-	web := s.webServer(h, mixed)
+	web := s.webServer(h, mixed, slices.ContainsFunc(ports, func(p Port) bool { return p.GRPC && p.REST }))
 
 	var running sync.WaitGroup
 	defer running.Wait()
-	r := &router{tls: s.TLS, log: s.Log, grpc: newHandoff(), web: newHandoff(), complaints: rate.Sometimes{First: 5, Interval: 10 * time.Second}}
+	r := &router{tls: s.TLS, log: s.Log, grpc: newHandoff(), web: newHandoff(), warnings: rate.Sometimes{First: 5, Interval: 10 * time.Second}}
 	running.Go(func() { _ = native.Serve(r.grpc) }) // Both return only when they are stopped.
 	running.Go(func() { _ = web.Serve(r.web) })
 	for _, port := range ports {
@@ -99,7 +100,7 @@ func (s *Server) Run(ctx context.Context, ports []Port) {
 	running.Wait()
 }
 
-func (s *Server) webServer(rest http.Handler, mixed *grpc.Server) *http.Server {
+func (s *Server) webServer(rest http.Handler, mixed *grpc.Server, sharedPort bool) *http.Server {
 	// The router has already taken TLS off each connection.
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
@@ -107,11 +108,8 @@ func (s *Server) webServer(rest http.Handler, mixed *grpc.Server) *http.Server {
 	return &http.Server{
 		Protocols: &protocols, ReadHeaderTimeout: handshakeTimeout, IdleTimeout: idleTimeout,
 		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
-		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return context.WithValue(ctx, grpcAllowed{}, conn.(*routedConn).port.GRPC)
-		},
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.ProtoMajor == 2 && isGRPC(r.Header.Get("Content-Type")) && r.Context().Value(grpcAllowed{}) == true {
+			if sharedPort && r.ProtoMajor == 2 && isGRPC(r.Header.Get("Content-Type")) {
 				mixed.ServeHTTP(w, r)
 			} else {
 				rest.ServeHTTP(w, r)
@@ -119,7 +117,5 @@ func (s *Server) webServer(rest http.Handler, mixed *grpc.Server) *http.Server {
 		}),
 	}
 }
-
-type grpcAllowed struct{}
 
 func isGRPC(contentType string) bool { return strings.HasPrefix(contentType, "application/grpc") }
