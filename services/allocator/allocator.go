@@ -31,7 +31,7 @@ type (
 	result = allocationv1.GameServerAllocationStatus
 )
 
-// allocator is the one path of every request, whichever way it came.
+// allocator answers every request, whether it came by gRPC, REST or the bus.
 type allocator struct {
 	env      *service.Env
 	stopping context.Context
@@ -64,16 +64,15 @@ func newAllocator(stopping context.Context, cfg Config, env *service.Env) (_ *al
 		Timeout: cfg.RemoteTimeout, TotalTimeout: cfg.TotalRemoteTimeout,
 	}
 	if cfg.SyncPolicies {
-		options.Refresh = multicluster.NewRefresher(env.Conn, env.Log).Refresh
+		options.Refresh = (&multicluster.Refresher{Conn: env.Conn, Log: env.Log}).Refresh
 	}
 	a.clusters = multicluster.New(options)
 
 	a.metrics.Gauge("queued_requests", "Requests that this replica is deciding or has queued.", func() float64 { return float64(a.decider.Queued()) })
 	a.metrics.Gauge("waiting_requests", "Requests that wait at this replica for a server.", func() float64 { return float64(a.decider.WaitingCount()) })
 	a.metrics.Gauge("led_namespaces", "Namespaces whose lease this replica holds.", func() float64 { return float64(a.replicas.Leading()) })
-	unregister, err := a.metrics.Register(env.Metrics)
-	if err != nil {
-		env.Log.Warn("some allocation metrics are not served", "error", err)
+	if err := env.Metrics.Register(a.metrics); err != nil {
+		env.Log.Warn("the allocation metrics are not served", "error", err)
 	}
 
 	stopWatch := env.Store.Fleets.Watch(func(change store.Change[*agonesv1.Fleet]) {
@@ -92,7 +91,7 @@ func newAllocator(stopping context.Context, cfg Config, env *service.Env) (_ *al
 		background.Wait()
 		a.decider.Close()
 		stopWatch()
-		unregister()
+		env.Metrics.Unregister(a.metrics)
 	}, nil
 }
 
@@ -133,7 +132,7 @@ var errStopping = apierrors.NewServiceUnavailable("the allocator is stopping; no
 
 func (a *allocator) dispatch(ctx context.Context, namespace string, s *spec) (res *result, cluster string, err error) {
 	if s.WaitSeconds > 0 {
-		// A wait could outlast the time that a stop is given, so its caller is sent to another replica.
+		// A wait could outlast a graceful stop, so a stop ends it with an error that the caller can retry elsewhere.
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithCancel(ctx)
 		defer cancel()

@@ -26,7 +26,7 @@ func BenchmarkMemory(b *testing.B) {
 		return float64(stats.HeapAlloc)
 	}
 	for b.Loop() {
-		env, cfg := s.bus.NewEnv(), allocator.Config{Address: fmt.Sprint("127.0.0.1:", fleettest.FreePort(b))}
+		env, cfg := s.bus.NewEnv(), allocator.Config{Address: freeAddress(b)}
 		ctx, stop := context.WithCancel(b.Context())
 		stopped := make(chan error)
 		go func() {

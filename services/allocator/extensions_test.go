@@ -21,7 +21,7 @@ import (
 	"github.com/fleetbus/fleetbus/services/allocator"
 )
 
-func TestIdempotencyKey(t *testing.T) {
+func TestAnIdempotencyKeyAllocatesOnce(t *testing.T) {
 	s := newSite(t)
 	s.add("gs", 2, withCounter("rooms", 0, 100))
 	replicas := []*replica{s.start(allocator.Config{}), s.start(allocator.Config{})}

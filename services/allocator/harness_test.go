@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,10 +69,8 @@ func (r *replica) metric(name string, labelValues ...string) (sum float64) {
 		for _, m := range family.GetMetric() {
 			found := 0
 			for _, label := range m.GetLabel() {
-				for _, want := range labelValues {
-					if label.GetName()+"="+label.GetValue() == want {
-						found++
-					}
+				if slices.Contains(labelValues, label.GetName()+"="+label.GetValue()) {
+					found++
 				}
 			}
 			if family.GetName() == name && found == len(labelValues) {
@@ -90,16 +89,24 @@ func (r *replica) awaitWaiting(t testing.TB, n int) {
 // add stores Ready servers named prefix-000 and onward.
 func (s *site) add(prefix string, n int, adjust ...func(*agonesv1.GameServer)) {
 	s.t.Helper()
-	var group errgroup.Group
-	group.SetLimit(32)
-	for i := range n {
-		group.Go(func() error {
-			_, err := s.env.Store.GameServers.Create(s.t.Context(), fleettest.ReadyServer(fmt.Sprintf("%s-%03d", prefix, i), adjust...))
-			return err
-		})
-	}
-	must(s.t, group.Wait())
+	together(s.t, 32, n, func(i int) error {
+		_, err := s.env.Store.GameServers.Create(s.t.Context(), fleettest.ReadyServer(fmt.Sprintf("%s-%03d", prefix, i), adjust...))
+		return err
+	})
 }
+
+// together makes n calls from some clients at once, and fails the test if any fails.
+func together(t testing.TB, clients, n int, call func(i int) error) {
+	t.Helper()
+	var group errgroup.Group
+	group.SetLimit(clients)
+	for i := range n {
+		group.Go(func() error { return call(i) })
+	}
+	must(t, group.Wait())
+}
+
+func freeAddress(t testing.TB) string { return fmt.Sprint("127.0.0.1:", fleettest.FreePort(t)) }
 
 // servers returns the stored servers by name.
 func (s *site) servers() (all []*agonesv1.GameServer) {

@@ -38,7 +38,7 @@ type region struct {
 func newRegion(t *testing.T, name string, adjust ...func(*allocator.Config)) *region {
 	r := &region{site: newSite(t), name: name, id: newIdentity(t)}
 	r.cfg = r.id.config()
-	r.cfg.Address, r.cfg.SecretsDir = fmt.Sprint("127.0.0.1:", fleettest.FreePort(t)), t.TempDir()
+	r.cfg.Address, r.cfg.SecretsDir = freeAddress(t), t.TempDir()
 	for _, change := range adjust {
 		change(&r.cfg)
 	}

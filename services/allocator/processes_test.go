@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -32,7 +31,7 @@ type process struct {
 
 func (s *site) spawn() *process {
 	s.t.Helper()
-	p := &process{address: fmt.Sprint("127.0.0.1:", fleettest.FreePort(s.t)), ops: fmt.Sprint("127.0.0.1:", fleettest.FreePort(s.t))}
+	p := &process{address: freeAddress(s.t), ops: freeAddress(s.t)}
 	p.program = fleettest.Start(s.t, "fleetbus-allocator", []string{
 		"FLEETBUS_NATS_URL=" + s.bus.URL(), "FLEETBUS_OPS_ADDRESS=" + p.ops, "FLEETBUS_ALLOCATOR_ADDRESS=" + p.address,
 	})
@@ -57,19 +56,8 @@ func (p *process) leads() bool {
 	return strings.Contains(metrics, "\nfleetbus_allocator_led_namespaces 1\n")
 }
 
-// together makes n calls from some clients at once, and fails the test if any fails.
-func together(t *testing.T, clients, n int, call func(i int) error) {
-	t.Helper()
-	var group errgroup.Group
-	group.SetLimit(clients)
-	for i := range n {
-		group.Go(func() error { return call(i) })
-	}
-	must(t, group.Wait())
-}
-
 // Fifty clients empty a pool of 500 through three allocators, with no error and no server given twice.
-func TestF2SeveralAllocatorsOnePool(t *testing.T) {
+func TestSeveralAllocatorsNeverGiveAServerTwice(t *testing.T) {
 	s := newSite(t)
 	s.add("gs", 500)
 	allocators := s.spawnAllocators(3)
@@ -88,7 +76,7 @@ func TestF2SeveralAllocatorsOnePool(t *testing.T) {
 }
 
 // 120 sessions, through two allocators, fill servers of 50 rooms one after another.
-func TestF3ManySessionsOnFewServers(t *testing.T) {
+func TestSessionsFillOneServerAfterAnother(t *testing.T) {
 	s := newSite(t)
 	s.add("gs", 4, withCounter("rooms", 0, 50))
 	allocators := s.spawnAllocators(2)
@@ -129,8 +117,9 @@ func cutOff(t *testing.T, target string) string {
 	return listener.Addr().String()
 }
 
-// The reply to a keyed request is lost and another allocator gets the repeat. A claimed server is never used.
-func TestF4TheReplyNeverArrives(t *testing.T) {
+// The reply to a keyed request is lost and another allocator gets the repeat. A server that is allocated with
+// claimSeconds and never used is shut down.
+func TestALostReplyWastesNoServer(t *testing.T) {
 	const request = `{"idempotencyKey": "match-7", "counters": {"rooms": {"action": "Increment", "amount": 1}}}`
 	s := newSite(t)
 	s.add("gs", 3, withCounter("rooms", 0, 10))
@@ -165,7 +154,7 @@ func TestF4TheReplyNeverArrives(t *testing.T) {
 
 // Under load the decider is killed. Keyed requests ride that out. A plain one that was with the decider is told
 // that its outcome is unknown, and is never run again.
-func TestTheDeciderDies(t *testing.T) {
+func TestNoRequestRunsTwiceWhenTheDeciderDies(t *testing.T) {
 	s := newSite(t)
 	s.add("gs", 1, withCounter("rooms", 0, 1<<40), func(gs *agonesv1.GameServer) {
 		gs.Spec.Counters["plain"] = agonesv1.CounterSpec{Capacity: new(int64(1 << 40))}
@@ -224,7 +213,7 @@ func TestTheDeciderDies(t *testing.T) {
 		t.Errorf("%d keyed requests were answered, and %d carried out", keyed.Load(), got)
 	}
 	if got := counters["plain"].Count; got < plain.Load() || got > plain.Load()+unknown.Load() {
-		t.Errorf("%d plain requests were answered and %d in doubt, but %d carried out", plain.Load(), unknown.Load(), got)
+		t.Errorf("%d plain requests were answered and %d timed out, but %d carried out", plain.Load(), unknown.Load(), got)
 	}
 	t.Logf("the slowest request took %s", time.Duration(slowest.Load()))
 }

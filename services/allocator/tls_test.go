@@ -77,7 +77,7 @@ func admitted(t testing.TB, address string, config *tls.Config, http2 bool) bool
 	return code == http.StatusTooManyRequests && strings.Contains(body, noneAvailable)
 }
 
-func TestMutualTLS(t *testing.T) {
+func TestMutualTLSAdmitsOnlyTrustedClients(t *testing.T) {
 	s, id := newSite(t), newIdentity(t)
 	address := s.start(id.config()).address
 	trusted, anonymous, stranger := id.clientTLS(), id.clientTLS(), id.clientTLS()

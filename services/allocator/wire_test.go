@@ -71,7 +71,7 @@ func TestRESTSpeaksAgonesJSON(t *testing.T) {
 }
 
 // A malformed request must not look like an empty fleet, nor harm the requests after it.
-func TestF5MalformedRequestsAreInvalid(t *testing.T) {
+func TestMalformedRequestsAreInvalid(t *testing.T) {
 	s := newSite(t)
 	s.add("gs", 5)
 	r := s.start(allocator.Config{})
@@ -101,7 +101,7 @@ func TestF5MalformedRequestsAreInvalid(t *testing.T) {
 	s.wantAllocated(5)
 }
 
-func TestUnallocatedStatusCode(t *testing.T) {
+func TestNoneAvailableHasTheChosenStatus(t *testing.T) {
 	s := newSite(t)
 	for setting, want := range map[int]struct {
 		http int
@@ -116,7 +116,7 @@ func TestUnallocatedStatusCode(t *testing.T) {
 	}
 }
 
-func TestBusCommand(t *testing.T) {
+func TestABusCommandAllocates(t *testing.T) {
 	s := newSite(t)
 	s.add("gs", 3)
 	s.start(allocator.Config{})
@@ -209,10 +209,10 @@ func TestTheEventTellsTheTraceAndSkippedActions(t *testing.T) {
 	}
 }
 
-func TestSplitPorts(t *testing.T) {
+func TestSplitPortsServeOneProtocolEach(t *testing.T) {
 	s := newSite(t)
 	s.add("gs", 2)
-	rest, rpc := fmt.Sprint("127.0.0.1:", fleettest.FreePort(t)), fmt.Sprint("127.0.0.1:", fleettest.FreePort(t))
+	rest, rpc := freeAddress(t), freeAddress(t)
 	s.start(allocator.Config{Address: rest, GRPCAddress: rpc})
 	if _, err := dial(t, rest, nil).call(fleettest.Context(t), `{}`); err == nil {
 		t.Error("the REST port answered gRPC")
@@ -244,7 +244,8 @@ func TestOnePortTakesEveryKindOfConnection(t *testing.T) {
 		h2 := &http.Client{Transport: &http.Transport{Protocols: &protocols, MaxConnsPerHost: 1}}
 		defer h2.CloseIdleConnections()
 		for _, kind := range []string{first, "REST", "gRPC"} {
-			path, body, contentType := "/gameserverallocation", `{}`, "application/json"
+			// The body is larger than HTTP/2's first flow-control window.
+			path, body, contentType := "/gameserverallocation", strings.Repeat(" ", 100<<10)+`{}`, "application/json"
 			if kind == "gRPC" {
 				path, body, contentType = "/allocation.AllocationService/Allocate", "\x00\x00\x00\x00\x00", "application/grpc"
 			}

@@ -93,7 +93,7 @@ func BenchmarkIndex(b *testing.B) {
 	}
 }
 
-// BenchmarkIndexMemory reports what the index adds to each server, with a shortlist for every shape of search.
+// BenchmarkIndexMemory reports what the index adds to each server, with every shape of search cached.
 func BenchmarkIndexMemory(b *testing.B) {
 	const size = 100_000
 	servers := make([]*server, size)

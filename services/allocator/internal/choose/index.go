@@ -10,33 +10,33 @@ import (
 )
 
 const (
-	// smallScan is the number of servers up to which looking at each is cheaper than a shortlist.
+	// smallScan is the number of servers up to which looking at each is cheaper than caching the search.
 	smallScan = 32
-	// scansBeforeShortlist keeps searches that never come again from displacing those that do.
-	scansBeforeShortlist = 2
+	// scansBeforeCaching keeps searches that never come again from evicting those that do.
+	scansBeforeCaching = 2
 
-	// The least recently used shortlists make way beyond these limits.
-	maxShortlists        = 4096
-	maxShortlistsPerTerm = 64 // Bounds the work for one change to a server.
-	maxMembersPerServer  = 16 // Bounds memory.
+	// Beyond these limits, the least recently used searches are evicted.
+	maxCached           = 4096
+	maxCachedPerTerm    = 64 // Bounds the work for one change to a server.
+	maxMembersPerServer = 16 // Bounds memory.
 )
 
 // Index finds the best server for a query without looking at every server. It is not safe for concurrent use.
 //
 // A search that names something rare, such as a session's label or a player in a list, looks only at the servers
-// that have it. Any other search that keeps coming gets a shortlist.
+// that have it. Any other search that repeats is cached: its matches are kept in order as servers change.
 type Index struct {
-	servers  map[serverKey]*entry
-	nodes    map[string]*node
-	postings postings
+	servers map[serverKey]*entry
+	nodes   map[string]*node
+	byTerm  termIndex
 
-	shortlists map[string]*shortlist
-	anchored   map[term][]*shortlist
-	scans      map[string]int
+	cached       map[string]*cachedSearch // By search key.
+	cachedByTerm map[term][]*cachedSearch
+	scans        map[string]int // How often each search that is not cached has run.
 
 	clock   uint64
 	random  *rand.Rand
-	scratch signature
+	scratch searchKey
 	// examined counts the servers that searches have looked at one by one.
 	examined int
 }
@@ -50,7 +50,7 @@ type entry struct {
 
 type node struct {
 	load
-	// watchers are the groups that were sorted by the present load.
+	// watchers are the groups to sort again when the load changes.
 	watchers []*group
 }
 
@@ -64,8 +64,8 @@ func (n *node) currentLoad() load {
 // NewIndex returns an empty index that draws from random for Distributed scheduling.
 func NewIndex(random *rand.Rand) *Index {
 	return &Index{
-		servers: map[serverKey]*entry{}, nodes: map[string]*node{}, postings: postings{},
-		shortlists: map[string]*shortlist{}, anchored: map[term][]*shortlist{}, scans: map[string]int{},
+		servers: map[serverKey]*entry{}, nodes: map[string]*node{}, byTerm: termIndex{},
+		cached: map[string]*cachedSearch{}, cachedByTerm: map[term][]*cachedSearch{}, scans: map[string]int{},
 		random: random,
 	}
 }
@@ -89,9 +89,9 @@ func (x *Index) Set(namespace, name string, gs *server) {
 		return
 	}
 	if before != nil {
-		x.eachShortlist(e, (*shortlist).remove)
+		x.eachCached(e, (*cachedSearch).remove)
 	}
-	x.postings.update(e, before, gs)
+	x.byTerm.update(e, before, gs)
 	if gs == nil {
 		delete(x.servers, key)
 		x.count(beforeNode, before, -1)
@@ -103,11 +103,11 @@ func (x *Index) Set(namespace, name string, gs *server) {
 		x.count(e.node, gs, +1)
 		x.count(beforeNode, before, -1)
 	}
-	x.eachShortlist(e, (*shortlist).add)
+	x.eachCached(e, (*cachedSearch).add)
 }
 
 // Holds reports whether a namespace has any Ready or Allocated server.
-func (x *Index) Holds(namespace string) bool { return x.postings[namespaceTerm(namespace)].len() > 0 }
+func (x *Index) Holds(namespace string) bool { return x.byTerm[namespaceTerm(namespace)].len() > 0 }
 
 // Pick returns the server that q should get, or nil. It is a fallback if q's first selector did not match it.
 func (x *Index) Pick(q *Query) (gs *server, fallback bool) {
@@ -122,24 +122,24 @@ func (x *Index) Pick(q *Query) (gs *server, fallback bool) {
 func (x *Index) search(ns string, sel *selector, o order) *server {
 	x.clock++
 	x.scratch = x.scratch[:0].search(ns, sel, o)
-	l := x.shortlists[string(x.scratch)]
-	if l == nil {
-		terms, size := x.postings.narrowest(ns, sel)
+	c := x.cached[string(x.scratch)]
+	if c == nil {
+		terms, size := x.byTerm.narrowest(ns, sel)
 		x.examined += size
-		if size <= smallScan || !x.keepsComing(string(x.scratch)) {
+		if size <= smallScan || !x.repeats(string(x.scratch)) {
 			return x.scan(terms, ns, sel, o)
 		}
-		l = x.newShortlist(string(x.scratch), terms, ns, sel, o)
+		c = x.cache(string(x.scratch), terms, ns, sel, o)
 	}
-	l.lastUsed = x.clock
-	return l.first(x.random)
+	c.lastUsed = x.clock
+	return c.first(x.random)
 }
 
 func (x *Index) scan(terms []term, ns string, sel *selector, o order) *server {
 	var best ranked
 	var bestLoad load
 	seen := 0
-	x.postings.each(terms, ns, sel, func(e *entry) {
+	x.byTerm.each(terms, ns, sel, func(e *entry) {
 		if seen++; o.random() {
 			if x.random.IntN(seen) == 0 {
 				best.gs = e.gs
@@ -161,79 +161,79 @@ func (x *Index) scan(terms []term, ns string, sel *selector, o order) *server {
 	return best.gs
 }
 
-func (x *Index) keepsComing(signature string) bool {
-	if x.scans[signature] >= scansBeforeShortlist {
-		delete(x.scans, signature)
+func (x *Index) repeats(key string) bool {
+	if x.scans[key] >= scansBeforeCaching {
+		delete(x.scans, key)
 		return true
 	}
-	if len(x.scans) >= maxShortlists {
+	if len(x.scans) >= maxCached {
 		clear(x.scans)
 	}
-	x.scans[signature]++
+	x.scans[key]++
 	return false
 }
 
-func (x *Index) newShortlist(signature string, terms []term, ns string, sel *selector, o order) *shortlist {
+func (x *Index) cache(key string, terms []term, ns string, sel *selector, o order) *cachedSearch {
 	o.priorities = slices.Clone(o.priorities)
-	l := &shortlist{
-		signature: signature, namespace: ns, selector: sel.DeepCopy(), order: o,
-		anchor: x.postings.rarestLabel(ns, sel),
+	c := &cachedSearch{
+		key: key, namespace: ns, selector: sel.DeepCopy(), order: o,
+		term:   x.byTerm.rarestLabel(ns, sel),
 		groups: map[*node]*group{}, sorted: btree.NewBTreeGOptions(lessGroup, treeOptions),
 	}
-	x.postings.each(terms, ns, sel, l.add)
-	x.makeRoom(l)
-	x.shortlists[signature] = l
-	x.anchored[l.anchor] = append(x.anchored[l.anchor], l)
-	return l
+	x.byTerm.each(terms, ns, sel, c.add)
+	x.makeRoom(c)
+	x.cached[key] = c
+	x.cachedByTerm[c.term] = append(x.cachedByTerm[c.term], c)
+	return c
 }
 
-func (x *Index) makeRoom(incoming *shortlist) {
-	oldestFirst := func(a, b *shortlist) int { return int(int64(a.lastUsed - b.lastUsed)) }
-	if rivals := x.anchored[incoming.anchor]; len(rivals) >= maxShortlistsPerTerm {
-		x.drop(slices.MinFunc(rivals, oldestFirst))
+func (x *Index) makeRoom(incoming *cachedSearch) {
+	oldestFirst := func(a, b *cachedSearch) int { return int(int64(a.lastUsed - b.lastUsed)) }
+	if sameTerm := x.cachedByTerm[incoming.term]; len(sameTerm) >= maxCachedPerTerm {
+		x.drop(slices.MinFunc(sameTerm, oldestFirst))
 	}
 	members := incoming.size
-	all := make([]*shortlist, 0, len(x.shortlists))
-	for _, l := range x.shortlists {
-		members += l.size
-		all = append(all, l)
+	all := make([]*cachedSearch, 0, len(x.cached))
+	for _, c := range x.cached {
+		members += c.size
+		all = append(all, c)
 	}
 	slices.SortFunc(all, oldestFirst)
-	for _, l := range all {
-		if len(x.shortlists) < maxShortlists && members <= maxMembersPerServer*len(x.servers) {
+	for _, c := range all {
+		if len(x.cached) < maxCached && members <= maxMembersPerServer*len(x.servers) {
 			return
 		}
-		members -= l.size
-		x.drop(l)
+		members -= c.size
+		x.drop(c)
 	}
 }
 
-func (x *Index) drop(l *shortlist) {
-	for _, g := range l.groups {
+func (x *Index) drop(c *cachedSearch) {
+	for _, g := range c.groups {
 		g.stopWatching()
 	}
-	delete(x.shortlists, l.signature)
-	x.anchored[l.anchor] = slices.DeleteFunc(x.anchored[l.anchor], func(other *shortlist) bool { return other == l })
-	if len(x.anchored[l.anchor]) == 0 {
-		delete(x.anchored, l.anchor)
+	delete(x.cached, c.key)
+	x.cachedByTerm[c.term] = slices.DeleteFunc(x.cachedByTerm[c.term], func(other *cachedSearch) bool { return other == c })
+	if len(x.cachedByTerm[c.term]) == 0 {
+		delete(x.cachedByTerm, c.term)
 	}
 }
 
-// eachShortlist calls visit for the shortlists that e belongs in.
-func (x *Index) eachShortlist(e *entry, visit func(*shortlist, *entry)) {
-	if len(x.anchored) == 0 {
+// eachCached calls visit for the cached searches that e matches.
+func (x *Index) eachCached(e *entry, visit func(*cachedSearch, *entry)) {
+	if len(x.cachedByTerm) == 0 {
 		return
 	}
-	visitAnchored := func(t term) {
-		for _, l := range x.anchored[t] {
-			if l.wants(e) {
-				visit(l, e)
+	visitTerm := func(t term) {
+		for _, c := range x.cachedByTerm[t] {
+			if c.wants(e) {
+				visit(c, e)
 			}
 		}
 	}
-	visitAnchored(namespaceTerm(e.gs.Namespace))
+	visitTerm(namespaceTerm(e.gs.Namespace))
 	for key, value := range e.gs.Labels {
-		visitAnchored(labelTerm(e.gs.Namespace, key, value))
+		visitTerm(labelTerm(e.gs.Namespace, key, value))
 	}
 }
 

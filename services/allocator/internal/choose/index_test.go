@@ -146,7 +146,7 @@ func naiveBest(all map[serverKey]*server, ns string, s *spec) (acceptable []*ser
 }
 
 func TestIndexAgreesWithAScan(t *testing.T) {
-	shortlists := 0
+	cached := 0
 	rapid.Check(t, func(t *rapid.T) {
 		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		size := rapid.SampledFrom([]int{5, 60, 120}).Draw(t, "servers")
@@ -182,21 +182,21 @@ func TestIndexAgreesWithAScan(t *testing.T) {
 				set(serverKey{got.Namespace, got.Name}, next)
 			}
 		}
-		shortlists += len(x.shortlists)
+		cached += len(x.cached)
 		for key := range all {
 			set(key, nil)
 		}
-		if len(x.servers)+len(x.nodes)+len(x.postings) != 0 {
-			t.Fatalf("an emptied index holds %d servers, %d nodes and %d terms", len(x.servers), len(x.nodes), len(x.postings))
+		if len(x.servers)+len(x.nodes)+len(x.byTerm) != 0 {
+			t.Fatalf("an emptied index holds %d servers, %d nodes and %d terms", len(x.servers), len(x.nodes), len(x.byTerm))
 		}
 	})
-	if shortlists == 0 {
-		t.Error("no case was large enough for a shortlist")
+	if cached == 0 {
+		t.Error("no case was large enough to be cached")
 	}
 }
 
 func TestDistributedIsUniform(t *testing.T) {
-	for _, size := range []int{10, 100} { // Without and with a shortlist.
+	for _, size := range []int{10, 100} { // Scanned, and cached.
 		x, picks := NewIndex(rand.New(rand.NewPCG(1, 2))), map[string]int{}
 		for i := range size {
 			gs := fleetServer(i, size)
@@ -234,7 +234,7 @@ func TestSearchesDoNotLookAtTheFleet(t *testing.T) {
 	}
 }
 
-func TestShortlistsAreBounded(t *testing.T) {
+func TestCachedSearchesAreBounded(t *testing.T) {
 	x := fleetIndex(200)
 	for i := range int64(600) {
 		for _, minCount := range []int64{0, 99} { // All servers match, or none.
@@ -245,10 +245,10 @@ func TestShortlistsAreBounded(t *testing.T) {
 		}
 	}
 	members := 0
-	for _, l := range x.shortlists {
+	for _, l := range x.cached {
 		members += l.size
 	}
-	if len(x.shortlists) > maxShortlistsPerTerm || members > maxMembersPerServer*200 {
-		t.Errorf("%d shortlists with %d members", len(x.shortlists), members)
+	if len(x.cached) > maxCachedPerTerm || members > maxMembersPerServer*200 {
+		t.Errorf("%d cached searches with %d members", len(x.cached), members)
 	}
 }

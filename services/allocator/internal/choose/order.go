@@ -24,7 +24,8 @@ type ranked struct {
 	room    []int64
 }
 
-// last places a server that lacks what is compared. No real score reaches it, since scores are shifted down by one.
+// last is the score of a server without the counter, list or players that are compared. Real scores are one less than
+// the free room, so that none reaches it.
 const last = math.MaxInt64
 
 func (o order) rank(gs *server) ranked {

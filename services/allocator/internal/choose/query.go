@@ -37,10 +37,10 @@ func (q *Query) Matches(gs *server) bool {
 	return false
 }
 
-// signature is a byte string that is equal for two searches only if they match and rank alike.
-type signature []byte
+// searchKey is a byte string that is equal for two searches only if they match and rank alike.
+type searchKey []byte
 
-func (s signature) search(namespace string, sel *selector, o order) signature {
+func (s searchKey) search(namespace string, sel *selector, o order) searchKey {
 	s = s.text(namespace).text(string(wantedState(sel))).number(int64(len(sel.MatchLabels)))
 	var keys [8]string
 	for _, key := range sortedKeys(keys[:0], sel.MatchLabels) {
@@ -76,8 +76,8 @@ func (s signature) search(namespace string, sel *selector, o order) signature {
 	return s
 }
 
-func (s signature) number(n int64) signature { return binary.AppendVarint(s, n) }
-func (s signature) text(t string) signature  { return append(s.number(int64(len(t))), t...) }
+func (s searchKey) number(n int64) searchKey { return binary.AppendVarint(s, n) }
+func (s searchKey) text(t string) searchKey  { return append(s.number(int64(len(t))), t...) }
 
 func sortedKeys[V any](buf []string, m map[string]V) []string {
 	buf = slices.AppendSeq(buf, maps.Keys(m))

@@ -1,8 +1,8 @@
-// Package decider carries out allocations. It reserves a server in memory, so that the next request already sees it as
-// taken, and replies once a conditional write has stored that. The write is the only fence: any number of deciders
-// can run at once, and one that is behind merely loses and chooses again.
+// Package decider carries out allocations. It assigns a server to a request in memory, so that the next request already
+// sees it as taken, and replies once a conditional write has stored the assignment. That write alone prevents a double
+// allocation: any number of deciders can run at once, and one whose view is behind loses the write and chooses again.
 //
-// Its errors tell whether a server may have been allocated: only a Timeout status means that it may.
+// Of its errors, only a Timeout status means that a server may have been allocated.
 package decider
 
 import (
@@ -23,10 +23,10 @@ import (
 )
 
 const (
-	// maxActive requests are past the queue at one time. It also bounds how many share one write.
+	// maxActive is how many requests are decided at once. It also bounds how many share one write.
 	maxActive = 256
-	// patience bounds each of a request's waits: in the queue, for the store's leader, and for a write.
-	patience = 10 * time.Second
+	// stepTimeout bounds each of a request's waits: in the queue, for the view to catch up, and for a write.
+	stepTimeout = 10 * time.Second
 )
 
 type (
@@ -34,12 +34,12 @@ type (
 	result = allocationv1.GameServerAllocationStatus
 )
 
-// Options are a decider's limits and listeners.
+// Options are a decider's limits and callbacks.
 type Options struct {
 	QueueLimit, WaitLimit int
 	// OnWaiting is told that a namespace's waiting requests have changed. It must not block.
 	OnWaiting func(namespace string)
-	// OnRetries is told of a request that lost races with other writers, and how many.
+	// OnRetries is told of a request that lost races with other writers, and how many it lost.
 	OnRetries func(namespace string, s *spec, lost int)
 }
 
@@ -54,12 +54,12 @@ type Decider struct {
 	turns    chan struct{}
 	keys     keys
 
-	// mu is taken inside the store's watch, so nothing that holds it may write or Sync.
+	// The store's watch takes mu, so writing or calling Sync while holding it would deadlock.
 	mu sync.Mutex
-	// index shows each server as it will be once the writes on their way are stored.
+	// index has each server as it will be once its pending writes are stored.
 	index   *choose.Index
-	lanes   map[store.Key]*lane
-	waiters map[string][]*request
+	writes  map[store.Key]*writeQueue
+	waiters map[string][]*request // By namespace, oldest first.
 }
 
 // request is one allocation in progress.
@@ -69,16 +69,16 @@ type request struct {
 	spec      *spec
 	query     choose.Query
 	arrival   uint64
-	receipt   *store.Receipt // Without its result. Nil for a request with no key.
-	lost      int
+	receipt   *store.Receipt // Has no result yet. Nil without an idempotency key.
+	retries   int
 	done      chan outcome
 
 	// Guarded by the decider's lock.
-	next    *agonesv1.GameServer // The reserved server as this request leaves it, or nil.
-	merges  bool                 // Whether it may share a write with the request before it in its lane.
-	alone   bool                 // It was in a write that was too large.
-	waiting bool
-	doubts  []*doubt
+	assigned  *agonesv1.GameServer // The server with this request applied, until that is stored or fails.
+	canMerge  bool                 // The assignment may share a write with the one before it.
+	oversized bool                 // It was in a shared write that was too large, so it joins no other.
+	waiting   bool                 // It is among the decider's waiters.
+	observers []chan<- bool        // Told whether the assignment was stored.
 }
 
 type outcome struct {
@@ -86,21 +86,21 @@ type outcome struct {
 	err    error
 }
 
-// errAgain tells a request that its reservation is void and nothing was stored.
-var errAgain = errors.New("choose again")
+// errChooseAgain tells a request that its assignment was dropped and nothing was stored.
+var errChooseAgain = errors.New("choose again")
 
 // New returns a decider that follows st until it is closed.
 func New(st *store.Store, options Options) *Decider {
 	d := &Decider{
 		store: st, options: options, turns: make(chan struct{}, maxActive), keys: keys{running: map[string]*keyedCall{}},
-		index: choose.NewIndex(rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))),
-		lanes: map[store.Key]*lane{}, waiters: map[string][]*request{},
+		index:  choose.NewIndex(rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))),
+		writes: map[store.Key]*writeQueue{}, waiters: map[string][]*request{},
 	}
 	d.stop = st.GameServers.Watch(func(change store.Change[*agonesv1.GameServer]) {
 		key := change.Latest().Key()
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		if d.lanes[key] == nil { // A lane reads the view again after each write.
+		if d.writes[key] == nil { // A write queue reloads its server when it ends.
 			d.wake(key, d.reload(key))
 		}
 	})
@@ -138,8 +138,8 @@ func (d *Decider) newRequest(ctx context.Context, namespace string, s *spec) *re
 
 func (d *Decider) allocate(r *request) (*result, error) {
 	defer func() {
-		if r.lost > 0 {
-			d.options.OnRetries(r.namespace, r.spec, r.lost)
+		if r.retries > 0 {
+			d.options.OnRetries(r.namespace, r.spec, r.retries)
 		}
 	}()
 	waitUntil := time.Now().Add(time.Duration(r.spec.WaitSeconds) * time.Second)
@@ -147,14 +147,14 @@ func (d *Decider) allocate(r *request) (*result, error) {
 	if err != nil || res.State != allocationv1.GameServerAllocationUnAllocated || r.spec.WaitSeconds == 0 {
 		return res, err
 	}
-	if res, err = d.wait(r, waitUntil); !errors.Is(err, errAgain) {
+	if res, err = d.wait(r, waitUntil); !errors.Is(err, errChooseAgain) {
 		return res, err
 	}
-	// The wait is over, but "none available" must still be true of the leader's state.
+	// The wait is over, but "none available" must be checked against a current view.
 	return d.takeTurn(r)
 }
 
-// takeTurn passes through the bounded queue.
+// takeTurn decides a request once fewer than maxActive others are being decided.
 func (d *Decider) takeTurn(r *request) (*result, error) {
 	defer d.queued.Add(-1)
 	if d.queued.Add(1) > int64(d.options.QueueLimit) {
@@ -167,8 +167,8 @@ func (d *Decider) takeTurn(r *request) (*result, error) {
 		case d.turns <- struct{}{}:
 		case <-r.ctx.Done():
 			return nil, r.ctx.Err()
-		case <-time.After(patience):
-			return nil, overloaded("the request was queued for %s", patience)
+		case <-time.After(stepTimeout):
+			return nil, overloaded("the request was queued for %s", stepTimeout)
 		}
 	}
 	defer func() { <-d.turns }()
@@ -179,43 +179,53 @@ func overloaded(format string, args ...any) error {
 	return apierrors.NewServiceUnavailable("the allocator is overloaded: " + fmt.Sprintf(format, args...) + "; nothing was allocated")
 }
 
+// certainty is how far a request can trust the index when that has no match for it.
+type certainty int
+
+const (
+	mayBeBehind certainty = iota // The view may lack writes of other programs.
+	caughtUp                     // The view is current, but a pending write of ours may yet fail and free a server.
+	certain                      // Those writes are stored.
+)
+
 // decide chooses until a write succeeds or there is certainly nothing to choose.
 //
-// A view that is behind does no harm to a first choice, since the write would fail. But finding nothing, for the whole
-// request or for a selector that it prefers, is believed only after catching up with the leader.
+// A match from a view that is behind does no harm, since its write fails. But no write checks a lack of matches,
+// so "none available" and the use of a later selector both wait until the view has caught up.
 func (d *Decider) decide(r *request) (*result, error) {
-	var current, settled bool
+	trust := mayBeBehind
 	for start := time.Now(); r.ctx.Err() == nil; {
 		d.mu.Lock()
-		reserved, opened := d.reserve(r, current)
-		var pending *doubt
-		if !reserved && current && !settled {
-			pending = d.inDoubt(r)
+		assigned, created := d.assign(r, trust != mayBeBehind)
+		var pending []<-chan bool
+		if !assigned && trust == caughtUp {
+			pending = d.observeWritesAhead(r)
 		}
 		d.mu.Unlock()
 
 		switch {
-		case reserved:
-			if opened != nil && d.writeNext(opened) { // Writing here spares the usual case a switch of goroutines.
-				go d.drain(opened)
+		case assigned:
+			if created != nil && d.writeNext(created) { // Writing here spares the usual case a switch of goroutines.
+				go d.drain(created)
 			}
-			if o := <-r.done; !errors.Is(o.err, errAgain) {
+			if o := <-r.done; !errors.Is(o.err, errChooseAgain) {
 				return o.result, o.err
 			}
-			r.lost++
-			settled = false
-		case !current:
+			r.retries++
+			trust = min(trust, caughtUp)
+		case trust == mayBeBehind:
 			if err := d.catchUp(r.ctx); err != nil {
 				return nil, err
 			}
-			current = true
+			trust = caughtUp
 			continue
-		case pending != nil:
-			settled = <-pending.allStored
-		default:
-			return d.none(r)
+		case len(pending) == 0:
+			return d.noneAvailable(r)
+		case allStored(pending):
+			trust = certain
+			continue
 		}
-		if !settled && time.Since(start) > patience {
+		if time.Since(start) > stepTimeout {
 			return &result{State: allocationv1.GameServerAllocationContention, Source: choose.SourceLocal}, nil
 		}
 	}
@@ -223,7 +233,7 @@ func (d *Decider) decide(r *request) (*result, error) {
 }
 
 func (d *Decider) catchUp(ctx context.Context) error {
-	limited, cancel := context.WithTimeout(ctx, patience)
+	limited, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	err := d.store.Sync(limited)
 	if err != nil && ctx.Err() != nil {
@@ -232,10 +242,10 @@ func (d *Decider) catchUp(ctx context.Context) error {
 	return err
 }
 
-// none answers a request that matches nothing. If it is a repeat, the first may be why.
-func (d *Decider) none(r *request) (*result, error) {
+// noneAvailable answers a request that matches nothing, unless it repeats one that took the last match.
+func (d *Decider) noneAvailable(r *request) (*result, error) {
 	if r.receipt != nil {
-		ctx, cancel := context.WithTimeout(r.ctx, patience)
+		ctx, cancel := context.WithTimeout(r.ctx, stepTimeout)
 		defer cancel()
 		if res, err := Recall(ctx, d.store, r.receipt); res != nil || err != nil {
 			return res, err

@@ -53,18 +53,18 @@ func begin(ctx context.Context, d *Decider, s *spec) <-chan outcome {
 	return done
 }
 
-// held is a reservation whose write has not begun, so that a test can arrange what happens behind it.
+// held is an assignment whose write has not begun, so that a test can arrange what happens behind it.
 type held struct {
-	t    *testing.T
-	d    *Decider
-	lane *lane
+	t     *testing.T
+	d     *Decider
+	queue *writeQueue
 }
 
 func hold(t *testing.T, ctx context.Context, d *Decider, s *spec) held {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	_, l := d.reserve(d.newRequest(ctx, ns, s), true)
-	return held{t, d, l}
+	_, q := d.assign(d.newRequest(ctx, ns, s), true)
+	return held{t, d, q}
 }
 
 func (h held) await(what string, get func() int, want int) {
@@ -77,7 +77,7 @@ func (h held) await(what string, get func() int, want int) {
 }
 
 func (h held) awaitQueue(n int) {
-	h.await("requests in the lane", func() int { return len(h.lane.queue) }, n)
+	h.await("queued writes", func() int { return len(h.queue.requests) }, n)
 }
 
 func TestSessionsShareAWriteAndCancelledOnesTakeNothing(t *testing.T) {
@@ -92,7 +92,7 @@ func TestSessionsShareAWriteAndCancelledOnesTakeNothing(t *testing.T) {
 		h.awaitQueue(i + 2)
 	}
 	leave()
-	d.drain(h.lane)
+	d.drain(h.queue)
 	for i, want := range []int64{2, 3, 4, 0, 5} {
 		if o := <-pending[i]; want == 0 && !errors.Is(o.err, context.Canceled) || want != 0 && (o.err != nil || o.result.Counters["rooms"].Count != want) {
 			t.Errorf("request %d got %+v, %v, want the count %d", i, o.result, o.err, want)
@@ -125,7 +125,7 @@ func TestAnAllocationLeavesAServerSmallEnoughForItsSidecar(t *testing.T) {
 }
 
 func TestNoneAvailableWaitsForWritesInFlight(t *testing.T) {
-	for name, want := range map[string]allocationv1.GameServerAllocationState{"stored": "UnAllocated", "void": "Allocated"} {
+	for name, want := range map[string]allocationv1.GameServerAllocationState{"stored": "UnAllocated", "dropped": "Allocated"} {
 		t.Run("the write is "+name, func(t *testing.T) {
 			st := fleettest.NewBus(t).Env().Store
 			addServers(t, st, 1, 1)
@@ -134,11 +134,11 @@ func TestNoneAvailableWaitsForWritesInFlight(t *testing.T) {
 			defer cancel()
 			h := hold(t, ctx, d, &spec{})
 			pending := begin(t.Context(), d, &spec{})
-			h.await("requests in doubt", func() int { return len(h.lane.queue[0].doubts) }, 1)
-			if name == "void" {
+			h.await("observers", func() int { return len(h.queue.requests[0].observers) }, 1)
+			if name == "dropped" {
 				cancel()
 			}
-			d.drain(h.lane)
+			d.drain(h.queue)
 			if o := <-pending; o.err != nil || o.result.State != want {
 				t.Errorf("got %+v, %v, want %s", o.result, o.err, want)
 			}
@@ -153,7 +153,7 @@ func TestAWaitingRequestKeepsItsPlaceWhenItsWriteLoses(t *testing.T) {
 	first := d.newRequest(t.Context(), ns, &spec{})
 	d.mu.Lock()
 	first.waiting, d.waiters[ns] = true, []*request{first}
-	_, l := d.reserve(first, true)
+	_, q := d.assign(first, true)
 	second := d.newRequest(t.Context(), ns, &spec{})
 	second.waiting, d.waiters[ns] = true, append(d.waiters[ns], second)
 	d.mu.Unlock()
@@ -162,7 +162,7 @@ func TestAWaitingRequestKeepsItsPlaceWhenItsWriteLoses(t *testing.T) {
 		gs.Labels = map[string]string{"set": "meanwhile"}
 		return nil
 	})
-	d.drain(l)
+	d.drain(q)
 	select {
 	case o := <-first.done:
 		if o.err != nil || o.result.Metadata.Labels["set"] != "meanwhile" {
@@ -201,7 +201,7 @@ func TestOverloadIsRefusedAndAQueuedRequestCanLeave(t *testing.T) {
 
 // Deciders that know nothing of each other race for the same rooms, with the same keys, while another writer changes
 // and retires servers. Every room in a reply is a different one, and the counters add up to the replies.
-func TestRivalDecidersAreSafe(t *testing.T) {
+func TestRacingDecidersNeverGiveARoomTwice(t *testing.T) {
 	const servers, rooms, requests = 30, 8, 300
 	for _, nodes := range []int{1, 3} {
 		t.Run(fmt.Sprint(nodes, " NATS servers"), func(t *testing.T) {

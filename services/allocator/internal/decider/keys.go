@@ -21,16 +21,16 @@ func NewReceipt(namespace string, s *spec) *store.Receipt {
 	if s.IdempotencyKey == "" {
 		return nil
 	}
-	// The selectors are in one form, as a request that came by way of another cluster has them.
-	essence, _ := json.Marshal(&spec{
+	// Deprecated selectors are converted, so that a request forwarded by another cluster has the same fingerprint.
+	canonical, _ := json.Marshal(&spec{
 		Selectors: s.EffectiveSelectors(), Priorities: s.Priorities, Scheduling: s.Scheduling,
 		MetaPatch: s.MetaPatch, Counters: s.Counters, Lists: s.Lists, ClaimSeconds: s.ClaimSeconds,
 	})
-	sum := sha256.Sum256(essence)
+	sum := sha256.Sum256(canonical)
 	return &store.Receipt{Key: "allocation/" + namespace + "/" + s.IdempotencyKey, Fingerprint: base64.RawStdEncoding.EncodeToString(sum[:18])}
 }
 
-// Recall returns the first result for a request's receipt, or nil if its key is new.
+// Recall returns the stored result of an earlier request with the same idempotency key, or nil if there was none.
 func Recall(ctx context.Context, st *store.Store, own *store.Receipt) (*result, error) {
 	first, err := st.Receipt(ctx, own.Key)
 	if first == nil {
@@ -56,7 +56,7 @@ func keyReused() error {
 	})
 }
 
-// keys keeps a repeat from running beside its first, where each would reserve a server or take a place in line.
+// keys runs one request at a time for each idempotency key. Two at once would each be assigned a server, or each wait.
 type keys struct {
 	mu      sync.Mutex
 	running map[string]*keyedCall

@@ -9,9 +9,9 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// wait stands in line until a server is stored for r. It returns errAgain if the time runs out first.
+// wait holds r among its namespace's waiters until a server is stored for it. It returns errChooseAgain if the time runs out first.
 //
-// A server that becomes available is offered to the line under the same lock that puts it in the index, so no
+// A server that becomes available is offered to the waiters under the same lock that puts it in the index, so no
 // newer request can take it first.
 func (d *Decider) wait(r *request, until time.Time) (*result, error) {
 	d.mu.Lock()
@@ -23,7 +23,7 @@ func (d *Decider) wait(r *request, until time.Time) (*result, error) {
 	place, _ := slices.BinarySearchFunc(line, r, byArrival)
 	d.waiters[r.namespace], r.waiting = slices.Insert(line, place, r), true
 	d.options.OnWaiting(r.namespace)
-	d.reserveAndWrite(r)
+	d.assignAndWrite(r)
 	d.mu.Unlock()
 
 	select {
@@ -33,11 +33,11 @@ func (d *Decider) wait(r *request, until time.Time) (*result, error) {
 	case <-time.After(time.Until(until)):
 	}
 	d.mu.Lock()
-	unserved := r.waiting && r.next == nil
+	unserved := r.waiting && r.assigned == nil
 	d.stopWaiting(r)
 	d.mu.Unlock()
 	if unserved {
-		return nil, cmp.Or(r.ctx.Err(), errAgain)
+		return nil, cmp.Or(r.ctx.Err(), errChooseAgain)
 	}
 	o := <-r.done
 	return o.result, o.err
@@ -62,19 +62,19 @@ func (d *Decider) stopWaiting(r *request) {
 // wake offers a server that the index has just been given to the waiting requests, oldest first. It needs the lock.
 func (d *Decider) wake(key store.Key, gs *agonesv1.GameServer) {
 	for line := d.waiters[key.Namespace]; ; {
-		i := slices.IndexFunc(line, func(r *request) bool { return r.next == nil && r.query.Matches(gs) && r.ctx.Err() == nil })
+		i := slices.IndexFunc(line, func(r *request) bool { return r.assigned == nil && r.query.Matches(gs) && r.ctx.Err() == nil })
 		if i < 0 {
 			return
 		}
-		reserved, opened := d.reserveOn(line[i], key, gs)
-		if !reserved {
+		assigned, created := d.assignServer(line[i], key, gs)
+		if !assigned {
 			gs = d.reload(key)
 			continue
 		}
-		if opened != nil {
-			go d.drain(opened)
+		if created != nil {
+			go d.drain(created)
 		}
-		gs = line[i].next // It may have room for more.
+		gs = line[i].assigned // It may have room for more.
 	}
 }
 

@@ -25,9 +25,9 @@ import (
 )
 
 const (
-	probeEvery   = time.Second
-	probeTimeout = 5 * time.Second
-	maxRest      = 30 * time.Second
+	probeEvery    = time.Second
+	probeTimeout  = 5 * time.Second
+	maxProbeDelay = 30 * time.Second
 	// forgetAfter is longer than any one call, so that no connection is closed in use.
 	forgetAfter = 30 * time.Minute
 )
@@ -39,20 +39,30 @@ type endpointKey struct {
 	serverCA string
 }
 
-// endpoint is another cluster's allocator, and whether it is worth calling.
-type endpoint struct {
-	address  string
-	log      *slog.Logger
-	dial     func() (*grpc.ClientConn, error)
-	open     context.Context
-	forget   context.CancelFunc
-	used     time.Time // Guarded by the pool.
-	checking sync.Mutex
+// health is the state of an endpoint's circuit breaker.
+type health int
 
-	mu    sync.Mutex
-	conn  *grpc.ClientConn
-	down  error
-	rests wait.Backoff
+const (
+	up      health = iota
+	suspect        // It still gets calls while one health check runs.
+	down           // It gets no calls until a probe succeeds.
+)
+
+// endpoint is another cluster's allocator.
+type endpoint struct {
+	address string
+	log     *slog.Logger
+	dial    func() (*grpc.ClientConn, error)
+	used    time.Time // Guarded by the pool.
+	// open ends the endpoint's probes and closes its connections when it is cancelled by close.
+	open  context.Context
+	close context.CancelFunc
+
+	mu         sync.Mutex
+	conn       *grpc.ClientConn
+	health     health
+	cause      error        // Why it is down, or nil.
+	probeDelay wait.Backoff // Starts again when a call is answered.
 }
 
 // pool keeps one connection for each endpoint.
@@ -105,7 +115,7 @@ func newEndpoint(key endpointKey, log *slog.Logger) (*endpoint, error) {
 			return nil, errors.New("neither serverCa nor the secret's ca.crt holds a PEM certificate")
 		}
 	}
-	e := &endpoint{address: key.address, log: log, rests: retry.Backoff(probeEvery, maxRest), dial: func() (*grpc.ClientConn, error) {
+	e := &endpoint{address: key.address, log: log, probeDelay: retry.Backoff(probeEvery, maxProbeDelay), dial: func() (*grpc.ClientConn, error) {
 		redial := backoff.DefaultConfig
 		redial.MaxDelay = 2 * probeEvery
 		// The scheme is fixed, so that a policy can name only a host and port. It is resolved at each connection.
@@ -116,7 +126,11 @@ func newEndpoint(key endpointKey, log *slog.Logger) (*endpoint, error) {
 	if e.conn, err = e.dial(); err != nil {
 		return nil, err
 	}
-	e.open, e.forget = context.WithCancel(context.Background())
+	e.open, e.close = context.WithCancel(context.Background())
+	context.AfterFunc(e.open, func() {
+		conn, _ := e.connection()
+		_ = conn.Close()
+	})
 	return e, nil
 }
 
@@ -128,45 +142,38 @@ func withPort(address string) string {
 	return net.JoinHostPort(strings.Trim(address, "[]"), "443")
 }
 
-func (e *endpoint) close() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.forget()
-	_ = e.conn.Close()
-}
-
-// connection returns the connection, or why the endpoint is held to be down.
+// connection returns the connection, or why the endpoint is down.
 func (e *endpoint) connection() (*grpc.ClientConn, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.conn, e.down
+	return e.conn, e.cause
 }
 
 func (e *endpoint) answered() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.rests = retry.Backoff(probeEvery, maxRest)
+	e.probeDelay = retry.Backoff(probeEvery, maxProbeDelay)
 }
 
-// fail keeps requests away until a probe succeeds. An endpoint that passes probes but fails calls rests longer each time.
+// fail marks the endpoint as down. One that passes probes but fails calls stays down for longer each time.
 func (e *endpoint) fail(cause error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.down != nil {
+	if e.health == down {
 		return
 	}
 	e.log.Warn("a cluster's allocator is down, and is passed over until it answers", "endpoint", e.address, "error", cause)
-	e.down = cause
-	go e.probe(e.rests.Step())
+	e.health, e.cause = down, cause
+	go e.probe(e.probeDelay.Step())
 }
 
 // probe dials anew each time: a connection whose far end has vanished can take TCP many minutes to give up.
-func (e *endpoint) probe(rest time.Duration) {
-	for ; ; rest = probeEvery {
+func (e *endpoint) probe(delay time.Duration) {
+	for ; ; delay = probeEvery {
 		select {
 		case <-e.open.Done():
 			return
-		case <-time.After(rest):
+		case <-time.After(delay):
 		}
 		conn, err := e.dial()
 		if err != nil {
@@ -178,7 +185,7 @@ func (e *endpoint) probe(rest time.Duration) {
 		}
 		e.mu.Lock()
 		old := e.conn
-		e.conn, e.down = conn, nil
+		e.conn, e.health, e.cause = conn, up, nil
 		e.mu.Unlock()
 		e.log.Info("a cluster's allocator is back", "endpoint", e.address)
 		// Calls that wait for a server may still be using the old one.
@@ -200,13 +207,24 @@ func isServing(ctx context.Context, conn *grpc.ClientConn) bool {
 	return reply.GetStatus() == grpc_health_v1.HealthCheckResponse_SERVING || code == codes.Unimplemented || code == codes.NotFound
 }
 
-// check marks the endpoint as down unless it passes a probe. One runs at a time.
+// check marks the endpoint as down unless it passes a health check.
 func (e *endpoint) check() {
-	if !e.checking.TryLock() {
+	if !e.move(up, suspect) {
 		return
 	}
-	defer e.checking.Unlock()
-	if conn, down := e.connection(); down == nil && !isServing(e.open, conn) {
+	if conn, _ := e.connection(); isServing(e.open, conn) {
+		e.move(suspect, up)
+	} else {
 		e.fail(errors.New("it does not answer a health check"))
 	}
+}
+
+func (e *endpoint) move(from, to health) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.health != from {
+		return false
+	}
+	e.health = to
+	return true
 }

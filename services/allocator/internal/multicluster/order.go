@@ -40,7 +40,7 @@ func order(policies []*policy, latencies []map[string]float64, seed uint64) []*c
 		policies = policies[n:]
 		if weight := math.Floor(total / float64(n)); weight > 0 && !taken[name] {
 			taken[name] = true
-			// Of exponential draws divided by weights, each is the lowest in proportion to its weight. A draw depends
+			// A weighted shuffle: an exponential draw divided by the weight is lowest in proportion to that weight. It depends
 			// only on the seed and the name, so another cluster's coming or going does not reorder a repeated request.
 			draw := rand.New(rand.NewPCG(seed, hash(name))).ExpFloat64() / weight
 			candidates = append(candidates, candidate{&first.ConnectionInfo, first.Priority, draw, measure(name, latencies)})

@@ -21,7 +21,7 @@ import (
 	"github.com/fleetbus/fleetbus/services/allocator/internal/secrets"
 )
 
-const storePatience = 10 * time.Second
+const storeTimeout = 10 * time.Second
 
 type (
 	spec   = allocationv1.GameServerAllocationSpec
@@ -44,15 +44,15 @@ type Options struct {
 // Router tries a request on one cluster after another.
 type Router struct {
 	Options
-	pool       pool
-	complaints rate.Sometimes
+	pool     pool
+	warnings rate.Sometimes
 }
 
 // New returns a router. Run must be running while it is used.
 func New(options Options) *Router {
 	return &Router{
 		Options: options, pool: pool{log: options.Log, endpoints: map[endpointKey]*endpoint{}},
-		complaints: rate.Sometimes{Interval: 10 * time.Second},
+		warnings: rate.Sometimes{Interval: 10 * time.Second},
 	}
 }
 
@@ -116,7 +116,7 @@ func (r *Router) prepare(ctx context.Context, namespace string, s *spec, receipt
 	if r.Refresh != nil {
 		r.Refresh(ctx, namespace)
 	}
-	ctx, cancel := context.WithTimeout(ctx, storePatience)
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	if receipt != nil {
 		if res, err := decider.Recall(ctx, r.Store, receipt); res != nil || err != nil {
@@ -155,12 +155,12 @@ func (r *Router) search(ctx context.Context, clusters []*cluster, waitSeconds in
 				return res, c, nil
 			case err == nil:
 				empty = append(empty, c)
-			// An invalid request is no better elsewhere, and here we can avoid a second server after one in doubt.
+			// An invalid request fails everywhere. A local time-out may have allocated a server, so no second one is sought.
 			case ctx.Err() != nil, apierrors.IsInvalid(err), apierrors.IsTimeout(err) && len(c.AllocationEndpoints) == 0:
 				return nil, nil, err
 			default:
 				err = fmt.Errorf("cluster %q: %w", c.ClusterName, err)
-				r.complaints.Do(func() { r.Log.WarnContext(ctx, "a cluster failed to allocate", "error", err) })
+				r.warnings.Do(func() { r.Log.WarnContext(ctx, "a cluster failed to allocate", "error", err) })
 			}
 			last = last.then(outcome{res: res, err: err})
 		}
@@ -169,9 +169,9 @@ func (r *Router) search(ctx context.Context, clusters []*cluster, waitSeconds in
 	return last.res, nil, last.err
 }
 
-// remember keeps a repeat from being served by a cluster that was full or down the first time.
+// remember stores another cluster's result here, so that a repeat gets it even if a preferred cluster has room by then.
 func (r *Router) remember(ctx context.Context, receipt *store.Receipt, res *result) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storePatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
 	receipt.Result, _ = json.Marshal(res) // It holds only strings and integers.
 	err := r.Store.PutReceipt(ctx, receipt)

@@ -16,18 +16,18 @@ import (
 )
 
 const (
-	// A message can be lost between two live replicas, when a NATS server fails. So a slow request is asked after.
+	// A message between two live replicas is lost when a NATS server fails, so the sender asks about a slow request.
 	firstInquiry, laterInquiries = 2 * time.Second, 5 * time.Second
-	// cancelPatience is how long a decider has to say whether a cancelled request had already been carried out.
-	cancelPatience = 2 * time.Second
-	maxForwards    = 5
+	// cancelTimeout is how long a decider has to say whether a cancelled request had already been carried out.
+	cancelTimeout = 2 * time.Second
+	maxForwards   = 5
 )
 
 // errDeclined means that a replica certainly did nothing with a request.
 var errDeclined = errors.New("the deciding replica did not take the request")
 
-// request is what one replica sends another: work to do, or a word about earlier work with the same ID. Cancel
-// withdraws that. Inquire asks after it, and gets an empty reply unless it is in progress.
+// request is what one replica sends another: an allocation, or a follow-up to the one with the same ID. Cancel
+// withdraws that allocation. Inquire gets an empty reply unless it is still in progress.
 type request struct {
 	ID          string `json:"id"`
 	From        string `json:"from,omitempty"`
@@ -60,7 +60,7 @@ func (g *Group) Allocate(ctx context.Context, namespace string, s *spec) (*resul
 			return nil, ctx.Err()
 		case declined:
 			g.mu.Lock()
-			p.unreachable = true
+			p.available = false
 			g.mu.Unlock()
 		case s.IdempotencyKey == "" || !errors.Is(err, errNoReply) || ctx.Err() != nil:
 			return res, err
@@ -76,10 +76,7 @@ var errNoReply = apierrors.NewTimeoutError("the allocator replica that took the 
 	"have been allocated; an idempotencyKey makes a repeat safe", 0)
 
 func (g *Group) forward(ctx context.Context, p *peer, namespace string, s *spec) (*result, error) {
-	g.mu.Lock()
-	subject := replicaPrefix + p.ID
-	g.mu.Unlock()
-	id := nuid.Next()
+	subject, id := replicaPrefix+p.id, nuid.Next()
 	body, err := json.Marshal(request{ID: id, From: g.id, Namespace: namespace, Spec: s, TraceParent: wire.TraceParent(ctx)})
 	if err != nil {
 		return nil, err
@@ -89,7 +86,7 @@ func (g *Group) forward(ctx context.Context, p *peer, namespace string, s *spec)
 	}
 	withdraw := func() {
 		body, _ := json.Marshal(request{ID: id, Cancel: true})
-		_ = g.conn.Publish(subject, body) // Without a connection, the decider withdraws it when we fall silent.
+		_ = g.conn.Publish(subject, body) // Without a connection, the decider cancels it when our heartbeats stop.
 	}
 	listening, giveUp := context.WithCancel(p.alive)
 	defer giveUp()
@@ -99,7 +96,7 @@ func (g *Group) forward(ctx context.Context, p *peer, namespace string, s *spec)
 	}).Stop()
 	defer context.AfterFunc(ctx, func() {
 		// A withdrawal that overtook its request would be ignored, so it is repeated.
-		for end := time.Now().Add(cancelPatience); listening.Err() == nil && time.Now().Before(end); time.Sleep(beat) {
+		for end := time.Now().Add(cancelTimeout); listening.Err() == nil && time.Now().Before(end); time.Sleep(beat) {
 			withdraw()
 		}
 		giveUp()

@@ -1,7 +1,9 @@
-// Package peers brings each request to the one allocator replica that decides for its namespace.
+// Package peers forwards each request to the one allocator replica that decides for its namespace, so that replicas do
+// not race for the same servers.
 //
 // That is the holder of the namespace's lease. While there is none, it is the replica with the lowest id, which then
-// asks for the lease. Replicas learn both from each other's heartbeats. Disagreement costs speed, never safety.
+// asks for the lease. Replicas learn both from each other's heartbeats. If they disagree, allocation is slower but
+// still correct.
 package peers
 
 import (
@@ -15,6 +17,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nuid"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/fleetbus/fleetbus/internal/bus/lease"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
@@ -25,11 +28,11 @@ const (
 	replicaPrefix    = "fleetbus.allocator.v1.replica."
 
 	beat = 250 * time.Millisecond
-	// Silence is counted in beats of our own, so that a pause of this process does not look like the death of all others.
-	silentBeats = 8
-	idleBeats   = int(5 * time.Minute / beat)
-	leaseTTL    = 2 * time.Second
-	drainWait   = 2 * time.Second
+	// Time is counted in our own beats, so that a pause of this process does not look like the death of all others.
+	maxMissedBeats = 8
+	maxIdleBeats   = int(5 * time.Minute / beat)
+	leaseTTL       = 2 * time.Second
+	drainWait      = 2 * time.Second
 )
 
 type (
@@ -53,18 +56,21 @@ type heartbeat struct {
 
 // peer is another replica.
 type peer struct {
-	heartbeat
-	silence     int
-	unreachable bool // NATS has said that it does not listen, and it has not been heard since.
-	// alive ends when the peer has been silent for too long.
-	alive context.Context
-	bury  context.CancelFunc
+	id    string
+	leads []string
+	// available is false for a replica that is leaving, has not been heard yet, or has declined since it was last heard.
+	available   bool
+	missedBeats int
+	// alive ends when too many beats are missed.
+	alive    context.Context
+	markDead context.CancelFunc
 }
 
-type campaign struct {
-	leading bool
-	idle    int
-	stop    context.CancelFunc
+// candidacy is this replica's part in the election for one namespace.
+type candidacy struct {
+	leading   bool
+	idleBeats int // Since the last request.
+	stop      context.CancelFunc
 }
 
 // Group is this replica's membership among the allocators.
@@ -74,33 +80,35 @@ type Group struct {
 	log     *slog.Logger
 	decider Decider
 
-	subs    []*nats.Subscription
-	running sync.WaitGroup // Campaigns and forwarded requests. Added to only under mu, before leaving.
-	closed  chan struct{}
+	subs   []*nats.Subscription
+	closed chan struct{}
+	// member ends when this replica starts to leave. Elections and waits for a server end with it.
+	member  context.Context
+	leave   context.CancelFunc
+	running sync.WaitGroup // Elections and other replicas' requests. Added to only under mu, while a member.
 
-	mu        sync.Mutex
-	peers     map[string]*peer
-	campaigns map[string]*campaign
-	serving   map[string]*served
-	leaving   bool
+	mu          sync.Mutex
+	peers       map[string]*peer
+	candidacies map[string]*candidacy         // By namespace.
+	serving     map[string]context.CancelFunc // Other replicas' requests, by id.
 }
 
 // Join starts to take requests from other replicas. The caller must Close the group.
 func Join(conn *nats.Conn, log *slog.Logger, decider Decider) (*Group, error) {
 	g := &Group{
 		id: nuid.Next(), conn: conn, log: log, decider: decider, closed: make(chan struct{}),
-		peers: map[string]*peer{}, campaigns: map[string]*campaign{}, serving: map[string]*served{},
+		peers: map[string]*peer{}, candidacies: map[string]*candidacy{}, serving: map[string]context.CancelFunc{},
 	}
+	g.member, g.leave = context.WithCancel(context.Background())
 	for subject, receive := range map[string]nats.MsgHandler{heartbeatSubject: g.hear, replicaPrefix + g.id: g.receive} {
 		sub, err := conn.Subscribe(subject, receive)
 		if err != nil {
-			g.unsubscribe()
+			g.Close()
 			return nil, fmt.Errorf("subscribe to %s: %w", subject, err)
 		}
 		g.subs = append(g.subs, sub)
 	}
-	g.announce()
-	go g.keepTime()
+	go wait.NonSlidingUntil(g.tick, beat, g.closed)
 	return g, nil
 }
 
@@ -108,17 +116,11 @@ func Join(conn *nats.Conn, log *slog.Logger, decider Decider) (*Group, error) {
 func (g *Group) Leave() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.leaving = true
-	g.announceLocked()
-	for _, c := range g.campaigns {
-		c.stop()
-	}
-	for _, s := range g.serving {
-		if s.waits {
-			s.cancel()
-		}
-	}
+	g.leave()
+	g.announce()
 }
+
+func (g *Group) leaving() bool { return g.member.Err() != nil }
 
 // Close leaves, and returns once the requests taken from other replicas are answered.
 func (g *Group) Close() {
@@ -133,15 +135,9 @@ func (g *Group) Close() {
 			case <-time.After(drainWait):
 			}
 		}
+		_ = sub.Unsubscribe() // Draining may have closed it already.
 	}
 	close(g.closed)
-	g.unsubscribe()
-}
-
-func (g *Group) unsubscribe() {
-	for _, sub := range g.subs {
-		_ = sub.Unsubscribe() // It may be closed already.
-	}
 }
 
 // Leading returns how many namespaces this replica holds the lease of.
@@ -152,23 +148,18 @@ func (g *Group) Leading() int {
 }
 
 func (g *Group) leads() (namespaces []string) {
-	for ns, c := range g.campaigns {
-		if c.leading && !g.leaving {
+	for ns, c := range g.candidacies {
+		if c.leading && !g.leaving() {
 			namespaces = append(namespaces, ns)
 		}
 	}
 	return namespaces
 }
 
+// announce sends a heartbeat. It needs the lock.
 func (g *Group) announce() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.announceLocked()
-}
-
-func (g *Group) announceLocked() {
 	if g.conn.IsConnected() { // Otherwise stale heartbeats would pile up.
-		body, _ := json.Marshal(heartbeat{ID: g.id, Leads: g.leads(), Leaving: g.leaving})
+		body, _ := json.Marshal(heartbeat{ID: g.id, Leads: g.leads(), Leaving: g.leaving()})
 		_ = g.conn.Publish(heartbeatSubject, body) // The next follows shortly.
 	}
 }
@@ -181,48 +172,35 @@ func (g *Group) hear(msg *nats.Msg) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.peers[hb.ID] == nil {
-		g.announceLocked() // A newcomer need not wait for our next beat.
+		g.announce() // A newcomer need not wait for our next beat.
 	}
 	p := g.peer(hb.ID)
-	p.heartbeat, p.silence, p.unreachable = hb, 0, false
+	p.leads, p.available, p.missedBeats = hb.Leads, !hb.Leaving, 0
 }
 
-// peer returns a replica's record. One that is new gets no requests until its heartbeat is heard.
+// peer returns the replica with an id, adding it if it is new. It needs the lock.
 func (g *Group) peer(id string) *peer {
 	p := g.peers[id]
 	if p == nil {
-		p = &peer{heartbeat: heartbeat{ID: id}, unreachable: true}
-		p.alive, p.bury = context.WithCancel(context.Background())
+		p = &peer{id: id}
+		p.alive, p.markDead = context.WithCancel(context.Background())
 		g.peers[id] = p
 	}
 	return p
 }
 
-func (g *Group) keepTime() {
-	ticker := time.NewTicker(beat)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-g.closed:
-			return
-		case <-ticker.C:
-			g.tick()
-		}
-	}
-}
-
 func (g *Group) tick() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.announceLocked()
+	g.announce()
 	for id, p := range g.peers {
-		if p.silence++; p.silence > silentBeats {
-			p.bury()
+		if p.missedBeats++; p.missedBeats > maxMissedBeats {
+			p.markDead()
 			delete(g.peers, id)
 		}
 	}
-	for _, c := range g.campaigns {
-		if c.idle++; c.idle > idleBeats {
+	for _, c := range g.candidacies {
+		if c.idleBeats++; c.idleBeats > maxIdleBeats {
 			c.stop()
 		}
 	}
@@ -232,20 +210,20 @@ func (g *Group) tick() {
 func (g *Group) route(namespace string) *peer {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if c := g.campaigns[namespace]; c != nil && c.leading && !g.leaving {
+	if c := g.candidacies[namespace]; c != nil && c.leading && !g.leaving() {
 		return nil
 	}
 	var lowest *peer
 	for _, p := range g.peers {
 		switch {
-		case p.Leaving || p.unreachable:
-		case slices.Contains(p.Leads, namespace):
+		case !p.available:
+		case slices.Contains(p.leads, namespace):
 			return p
-		case lowest == nil || p.ID < lowest.ID:
+		case lowest == nil || p.id < lowest.id:
 			lowest = p
 		}
 	}
-	if lowest != nil && (g.leaving || lowest.ID < g.id) {
+	if lowest != nil && (g.leaving() || lowest.id < g.id) {
 		return lowest
 	}
 	return nil
@@ -254,24 +232,24 @@ func (g *Group) route(namespace string) *peer {
 // decide allocates here, and asks for the namespace's lease so that its requests keep coming here.
 func (g *Group) decide(ctx context.Context, namespace string, s *spec) (*result, error) {
 	g.mu.Lock()
-	if c := g.campaigns[namespace]; c != nil {
-		c.idle = 0
-	} else if !g.leaving && g.decider.Holds(namespace) {
-		g.startCampaign(namespace)
+	if c := g.candidacies[namespace]; c != nil {
+		c.idleBeats = 0
+	} else if !g.leaving() && g.decider.Holds(namespace) {
+		g.standForElection(namespace)
 	}
 	g.mu.Unlock()
 	return g.decider.Allocate(ctx, namespace, s)
 }
 
-func (g *Group) startCampaign(namespace string) {
-	ctx, stop := context.WithCancel(context.Background())
-	c := &campaign{stop: stop}
-	g.campaigns[namespace] = c
+func (g *Group) standForElection(namespace string) {
+	ctx, stop := context.WithCancel(g.member)
+	c := &candidacy{stop: stop}
+	g.candidacies[namespace] = c
 	setLeading := func(leading bool) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		c.leading = leading
-		g.announceLocked()
+		g.announce()
 	}
 	g.running.Go(func() {
 		defer stop()
@@ -287,6 +265,6 @@ func (g *Group) startCampaign(namespace string) {
 		}
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		delete(g.campaigns, namespace)
+		delete(g.candidacies, namespace)
 	})
 }

@@ -12,11 +12,6 @@ import (
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
-type served struct {
-	cancel context.CancelFunc
-	waits  bool
-}
-
 // receive takes a request from another replica. It is never passed on, so there are no loops.
 func (g *Group) receive(msg *nats.Msg) {
 	var req request
@@ -28,8 +23,8 @@ func (g *Group) receive(msg *nats.Msg) {
 	defer g.mu.Unlock()
 	switch {
 	case req.Cancel:
-		if s := g.serving[req.ID]; s != nil {
-			s.cancel()
+		if cancel := g.serving[req.ID]; cancel != nil {
+			cancel()
 		}
 	case req.Inquire:
 		var inProgress []byte
@@ -37,15 +32,18 @@ func (g *Group) receive(msg *nats.Msg) {
 			inProgress = []byte("{}")
 		}
 		if bus.IsInbox(msg.Reply) {
-			_ = msg.Respond(inProgress) // It is asked again.
+			_ = msg.Respond(inProgress) // The sender asks again if this is lost.
 		}
-	case g.leaving || req.Spec == nil:
+	case g.leaving() || req.Spec == nil:
 		g.respond(msg, nil, context.Canceled)
 	default:
 		ctx, cancel := context.WithCancel(g.peer(req.From).alive)
-		g.serving[req.ID] = &served{cancel: cancel, waits: req.Spec.WaitSeconds > 0}
+		g.serving[req.ID] = cancel
 		g.running.Go(func() {
 			defer cancel()
+			if req.Spec.WaitSeconds > 0 {
+				defer context.AfterFunc(g.member, cancel)()
+			}
 			res, err := g.decide(wire.WithTraceParent(ctx, req.TraceParent), req.Namespace, req.Spec)
 			g.respond(msg, res, err)
 			g.mu.Lock()

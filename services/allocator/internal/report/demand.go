@@ -16,7 +16,7 @@ import (
 
 const (
 	demandSource = "allocator"
-	// A demand is renewed well within its life, which is short in case this replica dies.
+	// A demand expires soon in case this replica dies, and is renewed well before that.
 	demandTTLSeconds = 10
 	demandRenewal    = 3 * time.Second
 	demandPause      = 50 * time.Millisecond
@@ -52,7 +52,7 @@ func (d *Demand) Changed(namespace string) {
 
 // Run reports until ctx ends.
 func (d *Demand) Run(ctx context.Context, waiting func(namespace string) []*spec) {
-	// reported has an entry, by fleet, for each namespace with waiting requests.
+	// reported is the last demand sent, by namespace and fleet.
 	reported := map[string]map[string]int32{}
 	renew := time.NewTicker(demandRenewal)
 	defer renew.Stop()
@@ -69,8 +69,8 @@ func (d *Demand) Run(ctx context.Context, waiting func(namespace string) []*spec
 		dirty := d.dirty
 		d.dirty = map[string]bool{}
 		d.mu.Unlock()
-		for namespace := range reported {
-			if renewing {
+		if renewing {
+			for namespace := range reported {
 				dirty[namespace] = true
 			}
 		}
@@ -104,7 +104,7 @@ func (d *Demand) report(ctx context.Context, namespace string, waiting []*spec, 
 }
 
 // send waits for the reply, so that two autoscaler replicas cannot store two demands in the wrong order.
-// A refusal, such as for a fleet with no autoscaler, is nobody's fault.
+// A refusal, such as for a fleet with no autoscaler, is normal.
 func (d *Demand) send(ctx context.Context, namespace, fleet string, servers int32) {
 	ctx, cancel := context.WithTimeout(ctx, demandTimeout)
 	defer cancel()

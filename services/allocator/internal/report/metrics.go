@@ -2,59 +2,44 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"strconv"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 )
 
 const none = "none"
 
-// Metrics holds Agones's allocation metrics, under its names.
+// Metrics holds Agones's allocation metrics, under its names. It is one prometheus.Collector.
 type Metrics struct {
+	*prometheus.Registry
 	duration, retries *prometheus.HistogramVec
-	gauges            []prometheus.Collector
 }
 
-// NewMetrics returns metrics that are not yet registered.
+// NewMetrics returns metrics for the caller to register.
 func NewMetrics() *Metrics {
+	registry := prometheus.NewRegistry()
 	labels := []string{"fleet_name", "cluster_name", "is_multicluster", "status", "scheduling_strategy"}
 	return &Metrics{
-		duration: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		Registry: registry,
+		duration: promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
 			Name: "agones_gameserver_allocations_duration_seconds", Help: "Time to answer an allocation request.",
 			// Agones's buckets start at 10 ms, which here would hold everything.
 			Buckets: []float64{.0005, .001, .0025, .005, .01, .025, .05, .075, .1, .25, .5, .75, 1, 2, 3},
 		}, labels),
-		retries: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		retries: promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
 			Name: "agones_gameserver_allocations_retry_total", Help: "Races that a request lost to other writers, for requests that lost any.",
 			Buckets: []float64{1, 2, 3, 4, 5},
 		}, labels),
 	}
 }
 
-// Gauge adds a gauge of the allocator's own. It must come before Register.
+// Gauge adds a gauge of the allocator's own.
 func (m *Metrics) Gauge(name, help string, value func() float64) {
-	m.gauges = append(m.gauges, prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "fleetbus_allocator_" + name, Help: help}, value))
-}
-
-// Register serves the metrics until the returned function is called.
-func (m *Metrics) Register(registry prometheus.Registerer) (unregister func(), err error) {
-	var registered []prometheus.Collector
-	for _, c := range append(m.gauges, m.duration, m.retries) {
-		if fault := registry.Register(c); fault != nil {
-			err = errors.Join(err, fault)
-		} else {
-			registered = append(registered, c)
-		}
-	}
-	return func() {
-		for _, c := range registered {
-			registry.Unregister(c)
-		}
-	}, err
+	m.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "fleetbus_allocator_" + name, Help: help}, value))
 }
 
 // Answered records a request. Its result is nil if it failed.

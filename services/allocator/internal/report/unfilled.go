@@ -24,21 +24,24 @@ const (
 type Unfilled struct {
 	env *service.Env
 
-	mu   sync.Mutex
-	held map[store.Key]int64
+	mu sync.Mutex
+	// unreported counts the requests since a fleet's last notice. An entry lasts until a second passes with none.
+	unreported map[store.Key]int64
 }
 
 // NewUnfilled returns a publisher of notices.
-func NewUnfilled(env *service.Env) *Unfilled { return &Unfilled{env: env, held: map[store.Key]int64{}} }
+func NewUnfilled(env *service.Env) *Unfilled {
+	return &Unfilled{env: env, unreported: map[store.Key]int64{}}
+}
 
 // Add counts one request.
 func (u *Unfilled) Add(ctx context.Context, namespace string, s *spec) {
 	key := store.Key{Namespace: namespace, Name: KnownFleet(u.env.Store, namespace, s)}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if _, quiet := u.held[key]; quiet {
-		u.held[key]++
-	} else if len(u.held) < maxNoticeKeys || key.Name != "" {
+	if _, throttled := u.unreported[key]; throttled {
+		u.unreported[key]++
+	} else if len(u.unreported) < maxNoticeKeys || key.Name != "" {
 		u.publish(ctx, key, 1)
 	}
 }
@@ -49,14 +52,14 @@ func (u *Unfilled) publish(ctx context.Context, key store.Key, count int64) {
 	if err := bus.PublishNotice(ctx, u.env.Conn, u.env.Store.Source(), route, "UnAllocated", events.UnfilledNotice{Count: count}); err != nil {
 		u.env.Log.DebugContext(ctx, "an unfilled notice was not sent", "error", err)
 	}
-	u.held[key] = 0
+	u.unreported[key] = 0
 	time.AfterFunc(noticeEvery, func() {
 		u.mu.Lock()
 		defer u.mu.Unlock()
-		if count := u.held[key]; count > 0 {
+		if count := u.unreported[key]; count > 0 {
 			u.publish(context.Background(), key, count)
 		} else {
-			delete(u.held, key)
+			delete(u.unreported, key)
 		}
 	})
 }

@@ -29,76 +29,77 @@ func listTerm(ns, key, value string) term {
 	return term(maphash.Comparable(termSeed, fact{ns, key, value, true}))
 }
 
-// posting is the set of servers with a term. Most terms belong to one server, which then needs no map.
-type posting struct {
+// serverSet is the set of servers with a term. Most terms belong to one server, which then needs no map.
+type serverSet struct {
 	one  *entry
 	many map[*entry]struct{}
 	peak int
 }
 
-func (p posting) len() int {
-	if p.one != nil {
+func (set serverSet) len() int {
+	if set.one != nil {
 		return 1
 	}
-	return len(p.many)
+	return len(set.many)
 }
 
-type postings map[term]posting
+// termIndex is an inverted index: it finds the servers that have a term.
+type termIndex map[term]serverSet
 
-func (ps postings) add(t term, e *entry) {
-	p := ps[t]
+func (ix termIndex) add(t term, e *entry) {
+	set := ix[t]
 	switch {
-	case p.many != nil:
-		p.many[e] = struct{}{}
-	case p.one == nil || p.one == e:
-		p.one = e
+	case set.many != nil:
+		set.many[e] = struct{}{}
+	case set.one == nil || set.one == e:
+		set.one = e
 	default:
-		p = posting{many: map[*entry]struct{}{p.one: {}, e: {}}}
+		set = serverSet{many: map[*entry]struct{}{set.one: {}, e: {}}}
 	}
-	p.peak = max(p.peak, p.len())
-	ps[t] = p
+	set.peak = max(set.peak, set.len())
+	ix[t] = set
 }
 
-func (ps postings) remove(t term, e *entry) {
-	p := ps[t]
-	delete(p.many, e)
+func (ix termIndex) remove(t term, e *entry) {
+	set := ix[t]
+	delete(set.many, e)
 	switch {
-	case p.one == e || p.len() == 0:
-		delete(ps, t)
-	case p.peak > 4*p.len()+smallScan:
+	case set.one == e || set.len() == 0:
+		delete(ix, t)
+	case set.peak > 4*set.len()+smallScan:
 		// A Go map never shrinks, and walking one costs its peak size.
-		ps[t] = posting{many: maps.Collect(maps.All(p.many)), peak: p.len()}
+		ix[t] = serverSet{many: maps.Collect(maps.All(set.many)), peak: set.len()}
 	}
 }
 
 // update moves e from the terms of before to those of after. Either may be nil.
-func (ps postings) update(e *entry, before, after *server) {
+func (ix termIndex) update(e *entry, before, after *server) {
 	var blank server
 	var ns string
 	switch {
 	case before == nil:
 		before, ns = &blank, after.Namespace
-		ps.add(namespaceTerm(ns), e)
+		ix.add(namespaceTerm(ns), e)
 	case after == nil:
 		after, ns = &blank, before.Namespace
-		ps.remove(namespaceTerm(ns), e)
+		ix.remove(namespaceTerm(ns), e)
 	default:
 		ns = after.Namespace
 	}
 	for key, was := range before.Labels {
 		if now, ok := after.Labels[key]; !ok || now != was {
-			ps.remove(labelTerm(ns, key, was), e)
+			ix.remove(labelTerm(ns, key, was), e)
 		}
 	}
 	for key, now := range after.Labels {
 		if was, ok := before.Labels[key]; !ok || now != was {
-			ps.add(labelTerm(ns, key, now), e)
+			ix.add(labelTerm(ns, key, now), e)
 		}
 	}
 	for key, was := range before.Status.Lists {
 		if !hasPrefix(after.Status.Lists[key].Values, was.Values) {
 			for _, value := range was.Values {
-				ps.remove(listTerm(ns, key, value), e)
+				ix.remove(listTerm(ns, key, value), e)
 			}
 		}
 	}
@@ -108,7 +109,7 @@ func (ps postings) update(e *entry, before, after *server) {
 			added = added[len(was):]
 		}
 		for _, value := range added {
-			ps.add(listTerm(ns, key, value), e)
+			ix.add(listTerm(ns, key, value), e)
 		}
 	}
 }
@@ -118,13 +119,13 @@ func hasPrefix(values, prefix []string) bool {
 }
 
 // narrowest returns the terms that cover every match of sel with the fewest servers, and how many those are.
-func (ps postings) narrowest(ns string, sel *selector) (terms []term, size int) {
+func (ix termIndex) narrowest(ns string, sel *selector) (terms []term, size int) {
 	terms = []term{namespaceTerm(ns)}
-	size = ps[terms[0]].len()
+	size = ix[terms[0]].len()
 	consider := func(anyOf ...term) {
 		n := 0
 		for _, t := range anyOf {
-			n += ps[t].len()
+			n += ix[t].len()
 		}
 		if n < size {
 			terms, size = append(terms[:0], anyOf...), n
@@ -151,11 +152,12 @@ func (ps postings) narrowest(ns string, sel *selector) (terms []term, size int) 
 	return terms, size
 }
 
-// rarestLabel returns the one term, a label or else the namespace, that every match of sel has and the fewest others do.
-func (ps postings) rarestLabel(ns string, sel *selector) term {
+// rarestLabel returns the one term, a label or else the namespace, that all of sel's matches have
+// and the fewest other servers do.
+func (ix termIndex) rarestLabel(ns string, sel *selector) term {
 	rarest := namespaceTerm(ns)
 	for key, value := range sel.MatchLabels {
-		if t := labelTerm(ns, key, value); ps[t].len() <= ps[rarest].len() {
+		if t := labelTerm(ns, key, value); ix[t].len() <= ix[rarest].len() {
 			rarest = t
 		}
 	}
@@ -163,18 +165,18 @@ func (ps postings) rarestLabel(ns string, sel *selector) term {
 }
 
 // each calls visit for the servers among those with any of the terms that match sel.
-func (ps postings) each(terms []term, ns string, sel *selector, visit func(*entry)) {
+func (ix termIndex) each(terms []term, ns string, sel *selector, visit func(*entry)) {
 	check := func(e *entry) {
 		if matches(sel, e.gs) && e.gs.Namespace == ns {
 			visit(e)
 		}
 	}
 	for _, t := range terms {
-		p := ps[t]
-		if p.one != nil {
-			check(p.one)
+		set := ix[t]
+		if set.one != nil {
+			check(set.one)
 		}
-		for e := range p.many {
+		for e := range set.many {
 			check(e)
 		}
 	}
