@@ -27,10 +27,6 @@ const (
 	maxModuleBytes = 64 << 20
 )
 
-func (c *Client) callWebhook(ctx context.Context, webhook *autoscalingv1.URLConfiguration, input []byte) ([]byte, error) {
-	return c.fetch(ctx, http.MethodPost, webhook, input, maxReplyBytes)
-}
-
 // fetch makes one request. Its errors end up in a status that many may read, so they name
 // the host alone: the rest of a URL may hold a secret, and so may a reply.
 func (c *Client) fetch(ctx context.Context, method string, at *autoscalingv1.URLConfiguration, body []byte, maxBytes int64) ([]byte, error) {
@@ -38,7 +34,7 @@ func (c *Client) fetch(ctx context.Context, method string, at *autoscalingv1.URL
 	if err != nil {
 		return nil, err
 	}
-	// Clients go by bundle, so a changed bundle never meets a connection trusted under the old one.
+	// Each CA bundle has its own client, so a changed bundle never reuses a connection that the old one trusted.
 	client, done := c.clients.use(string(at.CABundle), func() httpClient { return newHTTPClient(at.CABundle) })
 	defer done()
 	if client.err != nil {
@@ -54,7 +50,7 @@ func (c *Client) fetch(ctx context.Context, method string, at *autoscalingv1.URL
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	// This sends no header. It lets net/http repeat a POST that met a connection just closed.
+	// A nil value sends no header, but lets net/http retry a POST whose idle connection had just been closed.
 	request.Header["Idempotency-Key"] = nil
 	propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(request.Header))
 

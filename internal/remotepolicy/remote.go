@@ -4,6 +4,7 @@ package remotepolicy
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/fleetbus/fleetbus/internal/model/scaling"
@@ -71,7 +72,7 @@ func (c *Client) Ask(ctx context.Context, policy autoscalingv1.FleetAutoscalerPo
 		name = "wasm"
 		output, err = c.callWasm(ctx, policy.Wasm, input)
 	} else {
-		output, err = c.callWebhook(ctx, policy.Webhook, input)
+		output, err = c.fetch(ctx, http.MethodPost, policy.Webhook, input, maxReplyBytes)
 	}
 	var answer scaling.Answer
 	if err == nil {

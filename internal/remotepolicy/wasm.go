@@ -21,7 +21,7 @@ const (
 	pagesPerMiB = 16
 	// However many fleets share a module, its memory is bounded by this many instances.
 	instancesPerModule = 4
-	// After a failed download, an old copy is used this many refresh times before the next try.
+	// After a failed download, the old copy is used for this many times WasmRefresh before the next try.
 	failedRefreshPause = 4
 )
 
@@ -29,7 +29,7 @@ type sourceKey struct{ url, caBundle, hash string }
 
 // source is the latest download from one address.
 type source struct {
-	turn    chan struct{}
+	turn    chan struct{} // A lock that a caller can stop waiting for.
 	code    []byte
 	digest  string
 	refresh time.Time

@@ -1,10 +1,6 @@
 package remotepolicy
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
 	"io"
@@ -21,6 +17,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/fleetbus/fleetbus/internal/model/scaling"
+	"github.com/fleetbus/fleetbus/internal/service/pki"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )
@@ -88,7 +85,7 @@ func TestWebhookGetsAgonesRequestAndTheTrace(t *testing.T) {
 	}
 }
 
-func TestNonsenseIsAFailure(t *testing.T) {
+func TestAnInvalidReplyIsAFailure(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
 		"status 404":                http.NotFound,
 		"not the expected JSON":     replies("<html>"),
@@ -140,23 +137,17 @@ func TestTLSReusesConnectionsAndFollowsTheBundle(t *testing.T) {
 	if n := connections.Load(); n != 1 {
 		t.Errorf("20 calls made %d connections", n)
 	}
-	for want, bundle := range map[string][]byte{"unknown authority": otherCA(t), "no PEM certificate": []byte("junk")} {
+	otherCA, err := pki.NewCA("other")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, bundle := range map[string][]byte{"unknown authority": otherCA.Cert, "no PEM certificate": []byte("junk")} {
 		_, err := client.Ask(t.Context(), webhookAt(server.URL, bundle), question())
 		wantError(t, err, want)
 	}
 }
 
-func otherCA(t *testing.T) []byte {
-	key, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	template := &x509.Certificate{IsCA: true, BasicConstraintsValid: true, NotAfter: time.Now().Add(time.Hour)}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
-}
-
-func TestServiceAddresses(t *testing.T) {
+func TestAServiceReferenceBecomesItsURL(t *testing.T) {
 	type service = autoscalingv1.ServiceReference
 	for want, at := range map[string]autoscalingv1.URLConfiguration{
 		"http://hook.default.svc:8000/":     {Service: &service{Name: "hook"}},

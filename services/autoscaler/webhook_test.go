@@ -76,28 +76,28 @@ func TestBrokenWebhookHoldsItsFleetAndNoOther(t *testing.T) {
 			<-r.Context().Done()
 			return 0
 		}),
-		"mad":   w.webhook(func(*http.Request, review) int32 { return size.Load() }),
-		"sound": w.webhook(twoSpare),
+		"invalid": w.webhook(func(*http.Request, review) int32 { return size.Load() }),
+		"working": w.webhook(twoSpare),
 	}
 	for name, p := range policies {
 		w.addFleet(name, 3)
 		w.autoscale(name, p)
 	}
 	fleettest.Await(t, "calls that hang", hanging.Load, 1)
-	w.wantCondition("mad", "AbleToScale", "False FleetAutoscaler: webhook: the reply asks for -4 replicas")
-	if s := w.status("mad"); s.AbleToScale || s.DesiredReplicas != 0 || s.LastAppliedPolicy != "" {
+	w.wantCondition("invalid", "AbleToScale", "False FleetAutoscaler: webhook: the reply asks for -4 replicas")
+	if s := w.status("invalid"); s.AbleToScale || s.DesiredReplicas != 0 || s.LastAppliedPolicy != "" {
 		t.Errorf("status %+v", s)
 	}
-	w.wantSize("sound", 2)
+	w.wantSize("working", 2)
 	w.wantResizes("hung")
-	w.wantResizes("mad")
+	w.wantResizes("invalid")
 
-	// One comes to its senses, and the other is given a new address in mid-call.
+	// One starts to answer properly, and the other is given a new address in mid-call.
 	size.Store(4)
-	w.autoscale("hung", policies["sound"])
-	w.wantSize("mad", 4)
+	w.autoscale("hung", policies["working"])
+	w.wantSize("invalid", 4)
 	w.wantSize("hung", 2)
-	w.wantReasons("mad", "FleetAutoscaler AutoScalingFleet")
+	w.wantReasons("invalid", "FleetAutoscaler AutoScalingFleet")
 }
 
 func TestChainDoesNotWaitForAWebhookThatIsKnownToBeDown(t *testing.T) {
@@ -105,13 +105,13 @@ func TestChainDoesNotWaitForAWebhookThatIsKnownToBeDown(t *testing.T) {
 	w := newWorld(t)
 	w.startAutoscaler(func(c *autoscaler.Config) { c.WebhookTimeout = time.Hour })
 	var calls atomic.Int32
-	mended := make(chan struct{})
+	recovered := make(chan struct{})
 	webhook := w.webhook(func(r *http.Request, _ review) int32 {
 		if calls.Add(1) == 1 {
 			return -1
 		}
 		select {
-		case <-mended:
+		case <-recovered:
 		case <-r.Context().Done():
 		}
 		return 7
@@ -127,7 +127,7 @@ func TestChainDoesNotWaitForAWebhookThatIsKnownToBeDown(t *testing.T) {
 	w.allocate("arena")
 	w.wantSize("arena", 3)
 
-	close(mended)
+	close(recovered)
 	w.wantSize("arena", 7)
 	w.wantCondition("arena", "AbleToScale", "Chain:forecast:Webhook decides")
 }

@@ -105,6 +105,14 @@ func (w *world) autoscale(name string, p policy, adjust ...func(*spec)) {
 	w.must(w.env.Events.Apply(fleettest.Context(w), fas))
 }
 
+// addBufferedFleet makes a fleet with a Buffer autoscaler, and waits until the buffer is full.
+func (w *world) addBufferedFleet(name string, size int, adjust ...func(*spec)) {
+	w.Helper()
+	w.addFleet(name, 0)
+	w.autoscale(name, buffer(size, 9), adjust...)
+	w.wantSize(name, size)
+}
+
 func (w *world) servers(fleet string, state agonesv1.GameServerState) (names []string) {
 	for _, gs := range w.env.Store.GameServers.List(fleettest.Namespace) {
 		if gs.Fleet == fleet && gs.Object.Status.State == state && !gs.Object.IsBeingDeleted() {

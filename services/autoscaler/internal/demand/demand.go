@@ -28,7 +28,7 @@ const (
 	defaultTTL     = 30 * time.Second
 	maxSourceBytes = 128
 	maxSources     = 1000
-	// allocatorSource reports waiting requests, which no other sender may crowd out.
+	// allocatorSource reports waiting requests, and is exempt from maxSources.
 	allocatorSource = "allocator"
 )
 

@@ -80,7 +80,8 @@ func (x *Index) countOnNode(server *store.GameServer, difference int) {
 	}
 }
 
-// WatchEpochs keeps Rebuilt's time exact until ctx ends.
+// WatchEpochs notes the time of each new epoch until ctx ends. Without it, Rebuilt would give the time of its own
+// next call.
 func (x *Index) WatchEpochs(ctx context.Context) {
 	for ctx.Err() == nil {
 		ended := x.store.EpochEnded(x.store.Epoch())
@@ -92,7 +93,7 @@ func (x *Index) WatchEpochs(ctx context.Context) {
 	}
 }
 
-// Rebuilt returns when the store last started anew while this program ran, or zero.
+// Rebuilt returns when the store's epoch last changed while this program ran, or zero.
 func (x *Index) Rebuilt() time.Time {
 	x.mu.Lock()
 	defer x.mu.Unlock()

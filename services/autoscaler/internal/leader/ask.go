@@ -20,52 +20,68 @@ type asker struct {
 	// ctx ends with the pass, and background with the loop.
 	ctx, background context.Context
 	chained         bool
-	called, failed  bool
+	result          callResult // The worst of the calls so far.
 }
 
-// outage is a chain entry that has failed. The chain passes over it without waiting, so the
-// next entry stays as quick as on its own, while the entry is tried in the background.
+type callResult int
+
+const (
+	notCalled callResult = iota
+	callAnswered
+	callFailed
+)
+
+// outage is a chain entry that has failed. The chain skips it without waiting, and it is retried in the background.
 type outage struct {
-	err           error
-	retry         time.Time
-	trying, ended atomic.Bool
+	err     error
+	retryAt time.Time
+	state   atomic.Int32
 }
+
+// The states of an outage.
+const (
+	outageWaiting  = iota // Until retryAt.
+	outageRetrying        // A background call is under way.
+	outageOver            // That call was answered, so the chain uses the entry again.
+)
 
 func (a *asker) ask(policy autoscalingv1.FleetAutoscalerPolicy, q scaling.Question) (scaling.Answer, error) {
 	lp, key := a.loop, ""
 	if a.chained {
 		text, _ := json.Marshal(policy)
 		key = string(text)
-		if o := lp.memory.outages[key]; o != nil && !o.ended.Load() {
+		if o := lp.memory.outages[key]; o != nil && o.state.Load() != outageOver {
 			a.retry(o, policy, q)
 			return scaling.Answer{}, o.err
 		}
 	}
 	answer, err := lp.call(a.ctx, policy, q)
-	a.called, a.failed = true, a.failed || err != nil
-	if a.chained && err != nil {
-		lp.memory.outages[key] = &outage{err: err, retry: time.Now().Add(policyRetry)}
+	if err == nil {
+		a.result = max(a.result, callAnswered)
+		return answer, nil
+	}
+	a.result = callFailed
+	if a.chained {
+		lp.memory.outages[key] = &outage{err: err, retryAt: time.Now().Add(policyRetry)}
 	}
 	return answer, err
 }
 
 func (a *asker) retry(o *outage, policy autoscalingv1.FleetAutoscalerPolicy, q scaling.Question) {
-	if time.Now().Before(o.retry) || o.trying.Swap(true) {
+	if time.Now().Before(o.retryAt) || !o.state.CompareAndSwap(outageWaiting, outageRetrying) {
 		return
 	}
-	o.retry = time.Now().Add(policyRetry)
+	o.retryAt = time.Now().Add(policyRetry)
 	a.loop.running.Go(func() {
-		defer o.trying.Store(false)
 		if _, err := a.loop.call(a.background, policy, q); err != nil {
+			o.state.Store(outageWaiting)
 			return
 		}
-		// The real call keeps its distance from this one.
-		select {
-		case <-time.After(a.loop.WebhookInterval):
-			o.ended.Store(true)
-			a.loop.wake(input, "")
-		case <-a.background.Done():
-		}
+		// The next pass calls again, and two calls must be WebhookInterval apart.
+		time.AfterFunc(a.loop.WebhookInterval, func() {
+			o.state.Store(outageOver)
+			a.loop.wake(inputChanged, "")
+		})
 	})
 }
 

@@ -1,5 +1,5 @@
-// Package leader is the work of the replica that holds the lease: it turns events into
-// passes of one loop for each autoscaled fleet.
+// Package leader is the work of the replica that holds the lease. Each autoscaled fleet has a loop, which events wake
+// for a pass: decide on a size, resize the fleet, and write the autoscaler's status.
 package leader
 
 import (
@@ -22,7 +22,7 @@ const (
 	forgetAfter     = 10 * time.Minute
 )
 
-// Options are the leader's paces and limits.
+// Options are the leader's intervals and limits.
 type Options struct {
 	ResizeInterval, WebhookInterval time.Duration
 	Limits                          remotepolicy.Limits

@@ -17,13 +17,13 @@ import (
 type cause int
 
 const (
-	// supply is servers starting and going, which is the autoscaler's own doing. It never
-	// prompts a webhook: one that says "two more while few are Ready" would feed itself.
-	supply cause = iota
-	// input is a change to the Fleet or to its demand.
-	input
-	// use is an allocation, a release, a changed count or a request that found no server.
-	use
+	// supplyChanged is servers starting and ending, which the autoscaler itself causes. It never prompts a call to a
+	// webhook: one that answers "two more while few are Ready" would grow the fleet without end.
+	supplyChanged cause = iota
+	// inputChanged is a change to the Fleet or to its demand.
+	inputChanged
+	// fleetUsed is an allocation, the end of a match, a changed count or a request that found no server.
+	fleetUsed
 )
 
 // loop sizes one fleet on a goroutine of its own, so a slow webhook delays no other.
@@ -31,16 +31,17 @@ type loop struct {
 	*leader
 	fleet store.Key
 	stop  context.CancelFunc
-	// woken and edited each hold one signal, which is how a burst becomes one pass.
+	// woken and edited each hold one signal, so a burst of events causes one pass. Only an edit skips the pause
+	// between passes.
 	woken, edited chan struct{}
-	// asked is the size in the latest scale command, or -1.
-	asked atomic.Int64
+	// requestedSize is the size in the latest scale command, or -1. The event of that resize wakes no pass.
+	requestedSize atomic.Int64
 
-	mu          sync.Mutex
-	autoscalers map[store.Key]*autoscalingv1.FleetAutoscaler
-	asksUser    bool
-	pending     pending
-	cancelPass  context.CancelFunc
+	mu           sync.Mutex
+	autoscalers  map[store.Key]*autoscalingv1.FleetAutoscaler
+	asksRemotely bool
+	pending      pending
+	cancelPass   context.CancelFunc
 
 	// memory belongs to the loop's goroutine.
 	memory memory
@@ -58,7 +59,7 @@ func newLoop(l *leader, fleet store.Key, stop context.CancelFunc) *loop {
 		woken: make(chan struct{}, 1), edited: make(chan struct{}, 1),
 		autoscalers: map[store.Key]*autoscalingv1.FleetAutoscaler{},
 	}
-	lp.asked.Store(-1)
+	lp.requestedSize.Store(-1)
 	return lp
 }
 
@@ -80,18 +81,18 @@ func drain(c chan struct{}) {
 func (lp *loop) wake(why cause, trace string) {
 	lp.mu.Lock()
 	defer lp.mu.Unlock()
-	if why == supply && lp.asksUser {
+	if why == supplyChanged && lp.asksRemotely {
 		return
 	}
 	if lp.pending.trace == "" {
 		lp.pending.trace = trace
 	}
-	lp.pending.used = lp.pending.used || why == use
+	lp.pending.used = lp.pending.used || why == fleetUsed
 	signal(lp.woken)
 }
 
-// edit adds, replaces or, with nil, removes an autoscaler. It abandons a call that is under
-// way, so the mending of a hung webhook's address counts at once.
+// edit adds, replaces or, with nil, removes an autoscaler. It cancels the current pass,
+// so that correcting a hung webhook's address takes effect at once.
 func (lp *loop) edit(key store.Key, fas *autoscalingv1.FleetAutoscaler, trace string) {
 	lp.mu.Lock()
 	defer lp.mu.Unlock()
@@ -144,9 +145,9 @@ type work struct {
 	pending
 	// autoscalers are oldest first, and the first one decides.
 	autoscalers []*autoscalingv1.FleetAutoscaler
-	// abandoned is closed when they are edited.
-	abandoned context.Context
-	cancel    context.CancelFunc
+	// ctx ends when one of them is edited.
+	ctx    context.Context
+	cancel context.CancelFunc
 }
 
 func (lp *loop) begin(ctx context.Context) (work, bool) {
@@ -161,8 +162,8 @@ func (lp *loop) begin(ctx context.Context) (work, bool) {
 	drain(lp.woken)
 	drain(lp.edited)
 	w := work{pending: lp.pending, autoscalers: oldestFirst(lp.autoscalers)}
-	w.abandoned, w.cancel = context.WithCancel(ctx)
-	lp.pending, lp.cancelPass, lp.asksUser = pending{}, w.cancel, scaling.AsksRemotely(w.autoscalers[0].Spec.Policy)
+	w.ctx, w.cancel = context.WithCancel(ctx)
+	lp.pending, lp.cancelPass, lp.asksRemotely = pending{}, w.cancel, scaling.AsksRemotely(w.autoscalers[0].Spec.Policy)
 	return w, true
 }
 

@@ -32,11 +32,11 @@ const (
 
 // memory is what a loop keeps between passes. Losing it does no harm.
 type memory struct {
-	// governor belongs to one autoscaler and one fleet, not to their names.
-	governor            *scaling.Governor
-	autoscaler, subject types.UID
-	outages             map[string]*outage
-	reported            time.Time
+	// governor is replaced when the autoscaler or the fleet is, even by one of the same name.
+	governor          *scaling.Governor
+	autoscaler, fleet types.UID
+	outages           map[string]*outage // By the chain entry's policy, as JSON.
+	statusWritten     time.Time
 }
 
 // pass decides, resizes and reports, and says when to do so again.
@@ -45,7 +45,7 @@ func (lp *loop) pass(ctx context.Context, w work) schedule {
 		return schedule{}
 	}
 	ctx = wire.WithTraceParent(ctx, w.trace)
-	// A timer's pass starts no trace: most find nothing to do.
+	// A pass that only the timer prompted starts no trace, since most find nothing to do.
 	if w.trace != "" {
 		var span trace.Span
 		ctx, span = otel.Tracer("fleetbus/autoscaler").Start(ctx, "autoscale", trace.WithAttributes(attribute.Stringer("fleetbus.object", lp.fleet)))
@@ -63,7 +63,7 @@ func (lp *loop) pass(ctx context.Context, w work) schedule {
 			return next
 		}
 		result = lp.decide(ctx, w, fleet.Object, &next)
-		if w.abandoned.Err() != nil {
+		if w.ctx.Err() != nil {
 			return next
 		}
 		lp.resize(ctx, fleet.Object, &result, &next)
@@ -89,19 +89,19 @@ func (s *schedule) notAfter(t time.Time) {
 
 func (lp *loop) decide(ctx context.Context, w work, fleet *agonesv1.Fleet, next *schedule) outcome {
 	fas, m := w.autoscalers[0], &lp.memory
-	if m.governor == nil || m.autoscaler != fas.UID || m.subject != fleet.UID {
-		m.governor, m.autoscaler, m.subject = scaling.NewGovernor(wasIdle(fas)), fas.UID, fleet.UID
+	if m.governor == nil || m.autoscaler != fas.UID || m.fleet != fleet.UID {
+		m.governor, m.autoscaler, m.fleet = scaling.NewGovernor(wasIdle(fas)), fas.UID, fleet.UID
 	}
 	if w.used {
 		m.governor.Used()
 	}
 
-	a := &asker{loop: lp, ctx: trace.ContextWithSpan(w.abandoned, trace.SpanFromContext(ctx)), background: ctx}
+	a := &asker{loop: lp, ctx: trace.ContextWithSpan(w.ctx, trace.SpanFromContext(ctx)), background: ctx}
 	a.chained = fas.Spec.Policy.Type == autoscalingv1.ChainPolicyType
 	snapshot := lp.index.Snapshot(fleet)
 	decision := m.governor.Decide(&fas.Spec, snapshot, a.ask)
-	if a.chained && a.failed {
-		// The entry that failed may have taken long, and the next must not judge an old snapshot.
+	if a.chained && a.result == callFailed {
+		// The entry that failed may have taken long, so the next one gets a new snapshot.
 		snapshot = lp.index.Snapshot(fleet)
 		decision = m.governor.Decide(&fas.Spec, snapshot, a.ask)
 	}
@@ -112,9 +112,9 @@ func (lp *loop) decide(ctx context.Context, w work, fleet *agonesv1.Fleet, next 
 		next.notAfter(now.Add(policyRetry))
 	}
 	switch {
-	case a.failed && !a.chained:
+	case a.result == callFailed && !a.chained:
 		next.notBefore(next.latest)
-	case a.called:
+	case a.result != notCalled:
 		next.notBefore(now.Add(lp.WebhookInterval))
 	}
 	return outcome{fleet: fleet.Name, current: snapshot.Status.Replicas, from: fleet.DesiredReplicas(), decision: decision}
@@ -125,23 +125,23 @@ func (lp *loop) resize(ctx context.Context, decided *agonesv1.Fleet, result *out
 	if to == result.from {
 		return
 	}
-	if settled := lp.index.Rebuilt().Add(rebuildGrace); to < result.from && time.Now().Before(settled) {
+	if graceEnds := lp.index.Rebuilt().Add(rebuildGrace); to < result.from && time.Now().Before(graceEnds) {
 		result.decision.Replicas = result.from
-		next.notAfter(settled)
+		next.notAfter(graceEnds)
 		return
 	}
 
-	lp.asked.Store(int64(to))
+	lp.requestedSize.Store(int64(to))
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	body, _ := json.Marshal(events.ScaleRequest{Replicas: &to})
-	// No id, and so no repeat: the next pass knows a better size than this one.
+	// Without an id the command is not retried, which is right: the next pass has a newer size.
 	_, err := lp.env.Events.Do(ctx, events.Command{
 		Kind: events.KindFleet, Namespace: decided.Namespace, Name: decided.Name, Verb: events.VerbScale,
 		Body: body, IfUID: string(decided.UID),
 	})
 	if err != nil {
-		lp.asked.Store(-1)
+		lp.requestedSize.Store(-1)
 		result.resizeErr = fmt.Errorf("scale fleet %s from %d to %d: %w", decided.Name, result.from, to, err)
 		next.notBefore(time.Now().Add(writeRetry))
 		next.notAfter(next.earliest)

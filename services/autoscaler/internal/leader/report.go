@@ -13,7 +13,7 @@ import (
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )
 
-// countInterval spaces the writes whose only news is currentReplicas.
+// countInterval spaces the writes that change only currentReplicas.
 const countInterval = time.Second
 
 var errReplaced = errors.New("the autoscaler was replaced")
@@ -50,8 +50,8 @@ func (lp *loop) writeStatus(ctx context.Context, fas *autoscalingv1.FleetAutosca
 			if sameCount {
 				return nil
 			}
-			// Putting it off costs another pass, which is free only for a policy that calls nobody.
-			if due := lp.memory.reported.Add(countInterval); now.Before(due) && !scaling.AsksRemotely(fas.Spec.Policy) {
+			// Delaying the write takes another pass, which would be an extra call for a webhook or module.
+			if due := lp.memory.statusWritten.Add(countInterval); now.Before(due) && !scaling.AsksRemotely(fas.Spec.Policy) {
 				next.notAfter(due)
 				return nil
 			}
@@ -60,7 +60,7 @@ func (lp *loop) writeStatus(ctx context.Context, fas *autoscalingv1.FleetAutosca
 
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	lp.memory.reported = now
+	lp.memory.statusWritten = now
 	if err := result.failure(); err != nil && writes[0].reason != "" {
 		lp.env.Log.WarnContext(ctx, "a fleet cannot be autoscaled", "autoscaler", key.String(), "error", err)
 	}

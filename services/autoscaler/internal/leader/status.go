@@ -61,8 +61,8 @@ func wasIdle(fas *autoscalingv1.FleetAutoscaler) bool {
 	return meta.IsStatusConditionTrue(fas.Status.Conditions, idle)
 }
 
-// statusWrite is one write. There are several when a pass has more than one piece of news,
-// since an event has one reason.
+// statusWrite is one write of a status. Each carries one Event reason, so a pass that earns several Events makes
+// several writes.
 type statusWrite struct {
 	status autoscalingv1.FleetAutoscalerStatus
 	reason string
@@ -84,22 +84,22 @@ func statusWrites(old autoscalingv1.FleetAutoscalerStatus, generation int64, o o
 		meta.RemoveStatusCondition(&status.Conditions, contested)
 	}
 
-	var news []metav1.Condition
+	var withEvent []metav1.Condition
 	for _, c := range o.conditions() {
 		c.ObservedGeneration, c.LastTransitionTime, c.Message = generation, at, fmt.Sprintf("%.*s", maxMessage, c.Message)
 		before := meta.FindStatusCondition(old.Conditions, c.Type)
 		changed := before == nil || before.Reason != c.Reason || before.Message != c.Message
 		if isEvent(c.Reason) && (changed || c.Type == scaled) {
-			news = append(news, c)
+			withEvent = append(withEvent, c)
 		} else {
 			meta.SetStatusCondition(&status.Conditions, c)
 		}
 	}
-	if len(news) == 0 {
+	if len(withEvent) == 0 {
 		return []statusWrite{{status: status}}
 	}
 	var writes []statusWrite
-	for _, c := range news {
+	for _, c := range withEvent {
 		meta.SetStatusCondition(&status.Conditions, c)
 		writes = append(writes, statusWrite{*status.DeepCopy(), c.Reason})
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 // Each step starts from the status that the last one left.
-func TestEachPieceOfNewsIsOneEvent(t *testing.T) {
+func TestEachChangedConditionIsOneEvent(t *testing.T) {
 	decided := func(policy autoscalingv1.FleetAutoscalerPolicyType, limit string) scaling.Decision {
 		return scaling.Decision{Replicas: 5, Target: scaling.Target{Replicas: 5, Policy: policy, Limit: limit}}
 	}

@@ -21,15 +21,15 @@ func (l *leader) serverChanged(change store.Change[*agonesv1.GameServer]) {
 	before, after := counted(change.Old), counted(change.New)
 	switch {
 	case busy(before) != busy(after), busy(after) && before.State != after.State:
-		lp.wake(use, server.Trace)
+		lp.wake(fleetUsed, server.Trace)
 	case before == nil || after == nil:
 		if before != after {
-			lp.wake(supply, "")
+			lp.wake(supplyChanged, "")
 		}
 	case !sameSlots(before, after) && !lifecycle.BeforeReady(server.Object):
-		lp.wake(use, server.Trace)
+		lp.wake(fleetUsed, server.Trace)
 	case !sameSlots(before, after), before.State != after.State:
-		lp.wake(supply, "")
+		lp.wake(supplyChanged, "")
 	}
 }
 
@@ -59,27 +59,27 @@ func (l *leader) fleetChanged(change store.Change[*agonesv1.Fleet]) {
 		return
 	}
 	if change.Old != nil && change.New != nil {
-		ownResize := fleet.Event == events.Scaled && int64(fleet.Object.DesiredReplicas()) == lp.asked.Load()
+		ownResize := fleet.Event == events.Scaled && int64(fleet.Object.DesiredReplicas()) == lp.requestedSize.Load()
 		if ownResize || (fleet.Event == events.Status && fleet.Object.Generation == change.Old.Object.Generation) {
 			return
 		}
 	}
-	lp.wake(input, fleet.Trace)
+	lp.wake(inputChanged, fleet.Trace)
 }
 
 func (l *leader) noteChanged(note store.Note) {
 	if fleet, ok := fleets.DemandOf(note); ok {
 		if lp := l.loopOf(fleet); lp != nil {
-			lp.wake(input, note.Trace)
+			lp.wake(inputChanged, note.Trace)
 		}
 	}
 }
 
-// requestUnfilled wakes an idle fleet for a request that would not wait for it.
+// requestUnfilled wakes an idle fleet for a request without waitSeconds, which creates no demand.
 func (l *leader) requestUnfilled(msg *nats.Msg) {
 	if notice, err := events.Decode(msg.Subject, msg.Data); err == nil {
 		if lp := l.loopOf(store.Key{Namespace: notice.Namespace, Name: notice.Fleet}); lp != nil {
-			lp.wake(use, notice.TraceParent)
+			lp.wake(fleetUsed, notice.TraceParent)
 		}
 	}
 }

@@ -20,13 +20,13 @@ import (
 
 const (
 	staleAfter = 5 * time.Second
-	every      = "*"
+	wildcard   = "*"
 )
 
 // Board follows the listed fleets. It shows no counts, since anyone may read it.
 type Board struct {
 	region string
-	// listed holds the operator's patterns, in which a namespace or name may be every.
+	// listed holds the operator's patterns, in which a namespace or name may be "*".
 	listed map[store.Key]bool
 	lag    func() time.Duration
 
@@ -46,11 +46,11 @@ func New(region string, patterns []string) (*Board, error) {
 		key := store.Key{Namespace: "default", Name: pattern}
 		if namespace, name, ok := strings.Cut(pattern, "/"); ok {
 			key = store.Key{Namespace: namespace, Name: name}
-		} else if pattern == every {
-			key.Namespace = every
+		} else if pattern == wildcard {
+			key.Namespace = wildcard
 		}
 		for _, part := range []string{key.Namespace, key.Name} {
-			if part != every && len(validation.IsDNS1123Subdomain(part)) > 0 {
+			if part != wildcard && len(validation.IsDNS1123Subdomain(part)) > 0 {
 				return nil, fmt.Errorf("%q is not name, namespace/name, namespace/* or *", pattern)
 			}
 		}
@@ -59,12 +59,12 @@ func New(region string, patterns []string) (*Board, error) {
 	return b, nil
 }
 
-func (b *Board) shows(key store.Key) bool {
-	return b.listed[key] || b.listed[store.Key{Namespace: key.Namespace, Name: every}] ||
-		b.listed[store.Key{Namespace: every, Name: key.Name}] || b.listed[store.Key{Namespace: every, Name: every}]
+func (b *Board) lists(key store.Key) bool {
+	return b.listed[key] || b.listed[store.Key{Namespace: key.Namespace, Name: wildcard}] ||
+		b.listed[store.Key{Namespace: wildcard, Name: key.Name}] || b.listed[store.Key{Namespace: wildcard, Name: wildcard}]
 }
 
-// Follow keeps the board current until stop is called. It comes before any request.
+// Follow keeps the board current until stop is called. Call it before serving requests.
 func (b *Board) Follow(st *store.Store) (stop func()) {
 	b.lag = st.Lag
 	stopFleets := st.Fleets.Watch(b.fleetChanged)
@@ -86,7 +86,7 @@ func offered(server *store.GameServer) int {
 
 func (b *Board) fleetChanged(change store.Change[*agonesv1.Fleet]) {
 	key := change.Latest().Key()
-	if (change.Old != nil && change.New != nil) || !b.shows(key) {
+	if (change.Old != nil && change.New != nil) || !b.lists(key) {
 		return
 	}
 	b.mu.Lock()
@@ -98,7 +98,7 @@ func (b *Board) fleetChanged(change store.Change[*agonesv1.Fleet]) {
 }
 
 func (b *Board) count(fleet store.Key, difference int) {
-	if !b.shows(fleet) {
+	if !b.lists(fleet) {
 		return
 	}
 	b.mu.Lock()
@@ -127,7 +127,7 @@ func (b *Board) reply(stale bool) []byte {
 	// A fleet listed by name is shown even while it does not exist.
 	shown := maps.Clone(b.fleets)
 	for key := range b.listed {
-		if key.Namespace != every && key.Name != every {
+		if key.Namespace != wildcard && key.Name != wildcard {
 			shown[key] = true
 		}
 	}

@@ -32,7 +32,7 @@ func newGuard(limits Limits) *guard {
 	}
 }
 
-func (g *guard) judge(p *packet, now time.Duration) Outcome {
+func (g *guard) check(p *packet, now time.Duration) Outcome {
 	addr := p.from.Addr().Unmap()
 	if p.broadcast || p.from.Port() < firstClientPort || addr.IsMulticast() || addr.IsUnspecified() {
 		return Refused
@@ -49,19 +49,19 @@ func (g *guard) judge(p *packet, now time.Duration) Outcome {
 		network = key[:8] // One subscriber holds a whole /64.
 	}
 
-	// The IP is asked first, so that one host cannot flush the sender table by changing
+	// The IP's limit is checked first, so that one host cannot flush the sender table by changing
 	// ports, and charged last, so that a noisy sender cannot starve others behind its NAT.
 	ip := g.ips.find(maphash.Bytes(g.seed, network))
-	if g.limits.PerIP > 0 && !g.perIP.allows(ip.rested, now) {
+	if g.limits.PerIP > 0 && !g.perIP.allows(ip.fullAt, now) {
 		return IPLimited
 	}
 	sender := g.senders.find(maphash.Bytes(g.seed, key[:]))
-	if !g.perSender.allows(sender.rested, now) {
+	if !g.perSender.allows(sender.fullAt, now) {
 		return SenderLimited
 	}
-	sender.rested = g.perSender.charge(sender.rested, now)
+	sender.fullAt = g.perSender.charge(sender.fullAt, now)
 	if g.limits.PerIP > 0 {
-		ip.rested = g.perIP.charge(ip.rested, now)
+		ip.fullAt = g.perIP.charge(ip.fullAt, now)
 	}
 
 	if sender.value.looping(uint32(maphash.Bytes(g.seed, p.data)), now) {
@@ -79,18 +79,19 @@ func newRate(perSecond float64) rate {
 	return rate{cost: cost, credit: cost * time.Duration(burst-1)}
 }
 
-func (r rate) allows(rested, now time.Duration) bool { return rested-now <= r.credit }
+func (r rate) allows(fullAt, now time.Duration) bool { return fullAt-now <= r.credit }
 
-func (r rate) charge(rested, now time.Duration) time.Duration { return max(rested, now) + r.cost }
+func (r rate) charge(fullAt, now time.Duration) time.Duration { return max(fullAt, now) + r.cost }
 
 // table remembers a fixed number of senders, so a flood of forged addresses costs no
-// memory. A newcomer replaces the quietest of its set, which keeps the noisy ones limited.
+// memory. A key selects a set of eight slots. A new sender replaces the one whose bucket is fullest,
+// so the noisy ones stay limited.
 type table[T any] [1 << 13][8]slot[T]
 
 type slot[T any] struct {
 	value  T
 	key    uint64
-	rested time.Duration
+	fullAt time.Duration
 }
 
 func (t *table[T]) find(key uint64) *slot[T] {
@@ -100,7 +101,7 @@ func (t *table[T]) find(key uint64) *slot[T] {
 		if set[i].key == key {
 			return &set[i]
 		}
-		if set[i].rested < quietest.rested {
+		if set[i].fullAt < quietest.fullAt {
 			quietest = &set[i]
 		}
 	}
@@ -118,8 +119,8 @@ const (
 )
 
 // loopWatch finds packets that bounce between this service and another echo. A fast loop
-// runs into the rate limit. A slow one looks just like a client that repeats itself, but
-// for one thing: after a single dropped packet the client goes on and the loop is over.
+// runs into the rate limit. A slow one looks like a client that repeats itself, so a single
+// packet is dropped: that ends a loop, and a client carries on.
 type loopWatch struct {
 	seen           time.Duration
 	payload        uint32

@@ -46,7 +46,7 @@ func TestBurstsAreLimited(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g, got := newGuard(c.limits), 0
 			for i := range 250 {
-				if g.judge(from(c.sender(i), "x"), time.Minute) == Answered {
+				if g.check(from(c.sender(i), "x"), time.Minute) == Answered {
 					got++
 				}
 			}
@@ -60,9 +60,9 @@ func TestBurstsAreLimited(t *testing.T) {
 func TestNoisySenderDoesNotStarveItsNeighbour(t *testing.T) {
 	g := newGuard(Limits{20, 100})
 	for range 10_000 {
-		g.judge(from("192.0.2.1:4000", "x"), time.Minute)
+		g.check(from("192.0.2.1:4000", "x"), time.Minute)
 	}
-	if got := g.judge(from("192.0.2.1:4001", "x"), time.Minute); got != Answered {
+	if got := g.check(from("192.0.2.1:4001", "x"), time.Minute); got != Answered {
 		t.Errorf("neighbour's packet: %v", got)
 	}
 }
@@ -70,17 +70,17 @@ func TestNoisySenderDoesNotStarveItsNeighbour(t *testing.T) {
 func TestForgedFloodNeitherFreesANoisySenderNorLocksOutANewOne(t *testing.T) {
 	g := newGuard(Limits{20, 100})
 	for range 20 {
-		g.judge(from("192.0.2.1:4000", "x"), time.Minute)
+		g.check(from("192.0.2.1:4000", "x"), time.Minute)
 	}
 	next := netip.MustParseAddr("10.0.0.0")
 	for range 300_000 {
 		next = next.Next()
-		g.judge(&packet{from: netip.AddrPortFrom(next, 4000)}, time.Minute)
+		g.check(&packet{from: netip.AddrPortFrom(next, 4000)}, time.Minute)
 	}
-	if got := g.judge(from("192.0.2.1:4000", "x"), time.Minute); got != SenderLimited {
+	if got := g.check(from("192.0.2.1:4000", "x"), time.Minute); got != SenderLimited {
 		t.Errorf("noisy sender: %v", got)
 	}
-	if got := g.judge(from("192.0.2.2:4000", "x"), time.Minute); got != Answered {
+	if got := g.check(from("192.0.2.2:4000", "x"), time.Minute); got != Answered {
 		t.Errorf("new sender: %v", got)
 	}
 }
@@ -91,7 +91,7 @@ func TestAnswersNeverExceedTheRate(t *testing.T) {
 		g, now, answered := newGuard(Limits{PerSender: limit}), time.Duration(0), 0.0
 		for _, gap := range rapid.SliceOfN(rapid.IntRange(0, 60), 1, 400).Draw(t, "gaps") {
 			now += time.Duration(gap) * time.Millisecond
-			if g.judge(from("192.0.2.1:4000", "x"), now) == Answered {
+			if g.check(from("192.0.2.1:4000", "x"), now) == Answered {
 				answered++
 			}
 		}
@@ -117,7 +117,7 @@ func TestLoopsEnd(t *testing.T) {
 				now += roundTrip
 				var next []*packet
 				for _, p := range flying {
-					if g.judge(p, now) == Answered {
+					if g.check(p, now) == Answered {
 						next = append(next, p)
 					}
 				}
@@ -141,7 +141,7 @@ func TestClientsAreNotTakenForLoops(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g, lost := newGuard(Limits{20, 2000}), 0
 			for i := range 5010 {
-				if g.judge(from("192.0.2.1:4000", c.payload(i)), time.Duration(i)*c.every) != Answered {
+				if g.check(from("192.0.2.1:4000", c.payload(i)), time.Duration(i)*c.every) != Answered {
 					if lost++; i < loopRounds {
 						t.Fatalf("lost packet %d", i)
 					}

@@ -104,7 +104,7 @@ func (s *Server) Serve() error {
 		now := time.Since(s.started)
 		answer = answer[:0]
 		for i := range packets {
-			if outcome := s.guard.judge(&packets[i], now); outcome == Answered {
+			if outcome := s.guard.check(&packets[i], now); outcome == Answered {
 				answer = append(answer, i)
 			} else {
 				s.counts[outcome].Add(1)
