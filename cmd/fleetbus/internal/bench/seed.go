@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
@@ -87,23 +88,18 @@ func removeFleet(ctx context.Context, bus *events.Client, o Options) error {
 
 // await polls until a count reaches the number of servers.
 func await(ctx context.Context, o Options, step string, count func() (int, error)) error {
-	for last, moved := -1, time.Now(); ; {
+	last, moved := -1, time.Now()
+	return wait.PollUntilContextCancel(ctx, progressEvery, true, func(context.Context) (bool, error) {
 		done, err := count()
 		if err != nil {
-			return fmt.Errorf("%s: %w", step, err)
+			return false, fmt.Errorf("%s: %w", step, err)
 		}
-		if o.Progress(step, done, o.Servers); done >= o.Servers {
-			return nil
-		}
+		o.Progress(step, done, o.Servers)
 		if done != last {
 			last, moved = done, time.Now()
 		} else if time.Since(moved) > stallAfter {
-			return fmt.Errorf("%s of the fleet %s has stood at %d of %d for %s", step, o.Fleet, done, o.Servers, stallAfter)
+			return false, fmt.Errorf("%s of the fleet %s has stood at %d of %d for %s", step, o.Fleet, done, o.Servers, stallAfter)
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(progressEvery):
-		}
-	}
+		return done >= o.Servers, nil
+	})
 }

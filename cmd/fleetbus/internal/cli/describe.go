@@ -95,7 +95,8 @@ func (a *app) describe(ctx context.Context, r ref) error {
 	d.details(object)
 	if r.kind == resource.Fleet && missing == nil {
 		sets, _ := a.list(ctx, resource.GameServerSet, r.namespace, fleetSelector(r.name)) // The fleet is worth showing without them.
-		d.fleetParts(sets, a.autoscalersOf(ctx, r))
+		d.section("GameServerSets", layout{}.table(resource.GameServerSet, sets))
+		d.section("Autoscalers", layout{}.table(resource.FleetAutoscaler, a.autoscalersOf(ctx, r)))
 	}
 	d.life(life)
 	return d.write(a.out)

@@ -190,11 +190,6 @@ func (d *description) conditions(conditions []metav1.Condition) {
 	d.section("Conditions", rows)
 }
 
-func (d *description) fleetParts(sets, autoscalers []resource.Object) {
-	d.section("GameServerSets", layout{}.table(resource.GameServerSet, sets))
-	d.section("Autoscalers", layout{}.table(resource.FleetAutoscaler, autoscalers))
-}
-
 func (d *description) life(l life) {
 	rows := [][]string{{"TIME", "AFTER", "EVENT", "DETAIL"}}
 	for i, e := range l.events {

@@ -110,11 +110,14 @@ func (o *devOptions) start(ctx context.Context, a *app) error {
 	if err := checkPrograms(o.run, docs); err != nil {
 		return err
 	}
-	m, err := o.openMachine(ctx, a, log, scratch)
-	if err != nil {
+	m := &machine{}
+	defer m.close()
+	if err := m.openBus(ctx, o, a, log, scratch); err != nil {
 		return err
 	}
-	defer m.close()
+	if err := m.openServices(o); err != nil {
+		return err
+	}
 
 	err = m.run(ctx, func(ctx context.Context) error {
 		feed, err := o.load(ctx, a, docs)

@@ -58,20 +58,7 @@ func (m *machine) close() {
 	}
 }
 
-// openMachine takes the folder and the ports, and starts the bus. It points the app at that bus.
-func (o *devOptions) openMachine(ctx context.Context, a *app, log *slog.Logger, scratch string) (*machine, error) {
-	m := &machine{}
-	err := m.openBus(ctx, o, a, log, scratch)
-	if err == nil {
-		err = m.openServices(o)
-	}
-	if err != nil {
-		m.close()
-		return nil, err
-	}
-	return m, nil
-}
-
+// openBus starts NATS, unless --nats-url names a server, and points the app at it.
 func (m *machine) openBus(ctx context.Context, o *devOptions, a *app, log *slog.Logger, scratch string) error {
 	settings, err := service.Load[service.Settings]("")
 	if err != nil {

@@ -66,33 +66,22 @@ type job struct {
 	interrupt context.CancelFunc
 	wait      func() int
 
-	mu          sync.Mutex
-	out, errOut strings.Builder
+	out, errOut syncWriter
 }
 
 // start splits the line at spaces. Further arguments are taken whole.
 func (s shell) start(stdin, line string, more ...string) *job {
 	ctx, cancel := context.WithCancel(context.Background())
 	j, code := &job{t: s.t, interrupt: cancel}, make(chan int, 1)
+	j.out.w, j.errOut.w = &strings.Builder{}, &strings.Builder{}
 	j.wait = sync.OnceValue(func() int { return <-code })
 	words := strings.Fields(line)
 	args := append(append(append(words[:1:1], s.flags...), words[1:]...), more...)
 	go func() {
-		code <- run(ctx, args, strings.NewReader(stdin), jobWriter{j, &j.out}, jobWriter{j, &j.errOut})
+		code <- run(ctx, args, strings.NewReader(stdin), &j.out, &j.errOut)
 	}()
 	s.t.Cleanup(func() { j.stop() })
 	return j
-}
-
-type jobWriter struct {
-	job  *job
-	text *strings.Builder
-}
-
-func (w jobWriter) Write(p []byte) (int, error) {
-	w.job.mu.Lock()
-	defer w.job.mu.Unlock()
-	return w.text.Write(p)
 }
 
 func (j *job) stop() int {
@@ -100,10 +89,12 @@ func (j *job) stop() int {
 	return j.wait()
 }
 
-func (j *job) output() (out, errOut string) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.out.String(), j.errOut.String()
+func (j *job) output() (out, errOut string) { return written(&j.out), written(&j.errOut) }
+
+func written(stream *syncWriter) string {
+	stream.mu.Lock()
+	defer stream.mu.Unlock()
+	return stream.w.(*strings.Builder).String()
 }
 
 // await waits until the output matches a pattern, and returns the pattern's last group.
