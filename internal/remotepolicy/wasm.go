@@ -13,6 +13,7 @@ import (
 
 	extism "github.com/extism/go-sdk"
 	"github.com/tetratelabs/wazero"
+	"golang.org/x/sync/semaphore"
 
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )
@@ -29,7 +30,7 @@ type sourceKey struct{ url, caBundle, hash string }
 
 // source is the latest download from one address.
 type source struct {
-	turn    chan struct{} // A lock that a caller can stop waiting for.
+	lock    *semaphore.Weighted // Unlike with a mutex, a caller can stop waiting.
 	code    []byte
 	digest  string
 	refresh time.Time
@@ -38,7 +39,7 @@ type source struct {
 // module is code that is being compiled, or has been. Autoscalers share it by digest.
 type module struct {
 	compiled chan struct{}
-	running  chan struct{}
+	running  *semaphore.Weighted
 	plugin   *extism.CompiledPlugin
 	err      error
 }
@@ -58,12 +59,10 @@ func (c *Client) callWasm(ctx context.Context, policy *autoscalingv1.WasmPolicy,
 	if m.err != nil {
 		return nil, fmt.Errorf("the module does not compile: %s", firstLine(m.err))
 	}
-	select {
-	case m.running <- struct{}{}:
-		defer func() { <-m.running }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := m.running.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	defer m.running.Release(1)
 
 	ctx, cancel := context.WithTimeout(ctx, c.limits.WasmTimeout)
 	defer cancel()
@@ -84,14 +83,12 @@ func (c *Client) download(ctx context.Context, policy *autoscalingv1.WasmPolicy)
 		return nil, "", err
 	}
 	key := sourceKey{target.String(), string(policy.From.URL.CABundle), strings.ToLower(policy.Hash)}
-	s, done := c.sources.use(key, func() *source { return &source{turn: make(chan struct{}, 1)} })
+	s, done := c.sources.use(key, func() *source { return &source{lock: semaphore.NewWeighted(1)} })
 	defer done()
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return nil, "", ctx.Err()
+	if err := s.lock.Acquire(ctx, 1); err != nil {
+		return nil, "", err
 	}
+	defer s.lock.Release(1)
 	if s.digest != "" && (key.hash != "" || time.Now().Before(s.refresh)) {
 		return s.code, s.digest, nil
 	}
@@ -115,7 +112,7 @@ func (c *Client) download(ctx context.Context, policy *autoscalingv1.WasmPolicy)
 
 // compile works in the background, since the caller that starts it is not its only user.
 func compile(code []byte, limits Limits) *module {
-	m := &module{compiled: make(chan struct{}), running: make(chan struct{}, instancesPerModule)}
+	m := &module{compiled: make(chan struct{}), running: semaphore.NewWeighted(instancesPerModule)}
 	go func() {
 		defer close(m.compiled)
 		defer func() {

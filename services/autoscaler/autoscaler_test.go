@@ -19,7 +19,6 @@ import (
 )
 
 func TestBufferFollowsMatches(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.startAutoscaler()
 	w.autoscale("arena", buffer(2, 3))
@@ -49,7 +48,6 @@ func TestBufferFollowsMatches(t *testing.T) {
 }
 
 func TestCounterFollowsTheGamesCounts(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.startAutoscaler()
 	w.addFleet("arena", 0, func(f *agonesv1.Fleet) {
@@ -72,7 +70,6 @@ func TestCounterFollowsTheGamesCounts(t *testing.T) {
 }
 
 func TestScheduleEndsOnTimeWithoutAnEvent(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.startAutoscaler()
 	w.addBufferedFleet("arena", 1)
@@ -96,7 +93,6 @@ func TestScheduleEndsOnTimeWithoutAnEvent(t *testing.T) {
 }
 
 func TestScaleDownDelayOutlastsAChangeOfLeader(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	_, stopFirst := w.startAutoscaler()
 	w.addBufferedFleet("arena", 1, func(s *spec) { s.ScaleDownDelaySeconds = 3600 })
@@ -119,7 +115,6 @@ func TestScaleDownDelayOutlastsAChangeOfLeader(t *testing.T) {
 }
 
 func TestAnotherReplicaTakesOverFromADeadLeader(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	quick := func(c *autoscaler.Config) { c.LeaseTTL = 2 * time.Second }
 	first, _ := w.startAutoscaler(quick)
@@ -132,7 +127,6 @@ func TestAnotherReplicaTakesOverFromADeadLeader(t *testing.T) {
 }
 
 func TestTwoAutoscalersOnOneFleetDoNotFight(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.addFleet("arena", 0)
 	w.autoscale("arena", buffer(2, 9))
@@ -152,7 +146,6 @@ func TestTwoAutoscalersOnOneFleetDoNotFight(t *testing.T) {
 }
 
 func TestResizeIsRetriedOnceTheControllerIsBack(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.startAutoscaler()
 	w.addBufferedFleet("arena", 2)
@@ -165,7 +158,6 @@ func TestResizeIsRetriedOnceTheControllerIsBack(t *testing.T) {
 }
 
 func TestCarriesOnAfterTheBusRestarts(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.startAutoscaler()
 	w.addBufferedFleet("arena", 2)
@@ -179,7 +171,6 @@ func TestCarriesOnAfterTheBusRestarts(t *testing.T) {
 
 // After a loss of data the Fleet may be back before its matches are.
 func TestDoesNotShrinkJustAfterTheBusLostItsData(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.startAutoscaler()
 	epoch := w.env.Store.Epoch()
@@ -212,7 +203,6 @@ func gauges(t *testing.T, env *service.Env) (lines []string) {
 }
 
 func TestMetricsHaveAgonesNamesAndGoWithTheObject(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	env, _ := w.startAutoscaler()
 	w.addFleet("arena", 0)

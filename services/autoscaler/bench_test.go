@@ -42,7 +42,7 @@ func BenchmarkAllocationToScaled(b *testing.B) {
 				w.addFleet(fmt.Sprint("fleet-", i), spare)
 				w.autoscale(fmt.Sprint("fleet-", i), buffer(spare, 1_000_000))
 			}
-			fleettest.Eventually(b, "every fleet has settled", func() bool {
+			fleettest.Eventually(b, "every fleet has its buffer", func() bool {
 				return !slices.ContainsFunc(w.env.Store.FleetAutoscalers.List(""), func(fas *store.FleetAutoscaler) bool {
 					fleet := w.env.Store.Fleets.Get(fas.Key())
 					return fleet == nil || fleet.Object.Status.ReadyReplicas != spare || fas.Object.Status.CurrentReplicas != spare

@@ -13,7 +13,6 @@ import (
 )
 
 func TestDemandSurvivesARestartAndExpires(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	_, stop := w.startAutoscaler()
 	w.addFleet("arena", 0)
@@ -36,7 +35,6 @@ func TestDemandSurvivesARestartAndExpires(t *testing.T) {
 }
 
 func TestRepeatedOrDryDemandChangesNothing(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.startAutoscaler()
 	w.addFleet("arena", 0)
@@ -50,7 +48,6 @@ func TestRepeatedOrDryDemandChangesNothing(t *testing.T) {
 }
 
 func TestBadDemandNamesItsCause(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.startAutoscaler()
 	w.addFleet("arena", 0)
@@ -72,7 +69,6 @@ func TestBadDemandNamesItsCause(t *testing.T) {
 }
 
 func TestIdleFleetGoesToZeroAndTheNextRequestWakesIt(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	_, stop := w.startAutoscaler()
 	cfg := service.Defaults[allocator.Config]()

@@ -20,7 +20,6 @@ import (
 func twoSpare(_ *http.Request, r review) int32 { return r.Status.AllocatedReplicas + r.Demand + 2 }
 
 func TestTraceRunsFromAllocationThroughWebhookToResize(t *testing.T) {
-	t.Parallel()
 	const traceID = "4bf92f3577b34da6a3ce929d0e0e4736"
 	w := newWorld(t)
 	w.startAutoscaler()
@@ -53,7 +52,6 @@ func TestTraceRunsFromAllocationThroughWebhookToResize(t *testing.T) {
 
 // A webhook written for polling may answer relative to the present size.
 func TestWebhookIsNotPromptedByItsOwnResize(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.startAutoscaler(func(c *autoscaler.Config) { c.WebhookInterval, c.ResizeInterval = time.Millisecond, time.Millisecond })
 	w.addFleet("arena", 0)
@@ -65,7 +63,6 @@ func TestWebhookIsNotPromptedByItsOwnResize(t *testing.T) {
 }
 
 func TestBrokenWebhookHoldsItsFleetAndNoOther(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.startAutoscaler(func(c *autoscaler.Config) { c.WebhookTimeout = time.Hour })
 	var hanging, size atomic.Int32
@@ -101,7 +98,6 @@ func TestBrokenWebhookHoldsItsFleetAndNoOther(t *testing.T) {
 }
 
 func TestChainDoesNotWaitForAWebhookThatIsKnownToBeDown(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.startAutoscaler(func(c *autoscaler.Config) { c.WebhookTimeout = time.Hour })
 	var calls atomic.Int32
@@ -134,7 +130,6 @@ func TestChainDoesNotWaitForAWebhookThatIsKnownToBeDown(t *testing.T) {
 
 // The bounds are rates, so they hold however slow the machine is.
 func TestBurstsAreCoalesced(t *testing.T) {
-	t.Parallel()
 	const burst = 100
 	w := newWorld(t)
 	w.startAutoscaler()

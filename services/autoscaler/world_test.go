@@ -43,7 +43,11 @@ type world struct {
 	reasons map[string][]string
 }
 
+// newWorld also makes its test parallel, since worlds share nothing.
 func newWorld(t testing.TB) *world {
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
 	w := &world{TB: t, bus: fleettest.NewBus(t), sizes: map[string][]int32{}, reasons: map[string][]string{}}
 	w.env = w.bus.Env()
 	w.startController()

@@ -51,7 +51,7 @@ func Run(ctx context.Context, cfg Config, env *service.Env) error {
 		return err
 	}
 	defer board.Follow(env.Store)()
-	for _, outcome := range udpecho.Outcomes() {
+	for outcome := range udpecho.Outcomes {
 		packets := prometheus.NewCounterFunc(prometheus.CounterOpts{
 			Name: "fleetbus_ping_udp_packets_total", Help: "UDP packets, by what became of them.",
 			ConstLabels: prometheus.Labels{"outcome": outcome.String()},

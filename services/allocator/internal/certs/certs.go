@@ -14,6 +14,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 // Files names where the certificates are.
@@ -47,18 +49,11 @@ func Load(files Files, log *slog.Logger) (*Reloader, error) {
 // Watch rereads the files until ctx ends. It polls: Kubernetes swaps a mounted Secret by moving a link,
 // which file notifications report differently on each platform.
 func (r *Reloader) Watch(ctx context.Context, every time.Duration) {
-	tick := time.NewTicker(every)
-	defer tick.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick.C:
-			if err := errors.Join(r.loadPair(), r.loadClients()); err != nil {
-				r.log.Warn("the new TLS files are not usable", "error", err)
-			}
+	wait.Until(func() {
+		if err := errors.Join(r.loadPair(), r.loadClients()); err != nil {
+			r.log.Warn("the new TLS files are not usable", "error", err)
 		}
-	}
+	}, every, ctx.Done())
 }
 
 // Config returns settings that use the newest certificates for each handshake.

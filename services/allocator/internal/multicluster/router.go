@@ -2,6 +2,7 @@
 package multicluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -14,6 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/fleetbus/fleetbus/internal/store"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
@@ -58,15 +60,8 @@ func New(options Options) *Router {
 
 // Run closes connections that have fallen out of use, and all of them when ctx ends.
 func (r *Router) Run(ctx context.Context) {
-	for {
-		select {
-		case <-time.After(time.Minute):
-			r.pool.closeUnusedSince(time.Now().Add(-forgetAfter))
-		case <-ctx.Done():
-			r.pool.closeUnusedSince(time.Now())
-			return
-		}
-	}
+	wait.Until(func() { r.pool.closeUnusedSince(time.Now().Add(-forgetAfter)) }, time.Minute, ctx.Done())
+	r.pool.closeUnusedSince(time.Now())
 }
 
 // Allocate carries out a valid request, and also returns the name of the cluster that allocated.
@@ -93,10 +88,7 @@ func (r *Router) Allocate(ctx context.Context, namespace string, s *spec) (res *
 			return r.remote(ctx, namespace, c, &one)
 		}
 		one.IdempotencyKey = s.IdempotencyKey
-		if c.Namespace == "" {
-			return r.Local(ctx, namespace, &one)
-		}
-		return r.Local(ctx, c.Namespace, &one)
+		return r.Local(ctx, cmp.Or(c.Namespace, namespace), &one)
 	})
 	if c == nil {
 		return res, "", err
@@ -143,13 +135,13 @@ func (r *Router) search(ctx context.Context, clusters []*cluster, waitSeconds in
 	for _, waiting := range []bool{false, true} {
 		var empty []*cluster
 		for _, c := range clusters {
-			var wait int32
+			var seconds int32
 			if waiting {
-				if wait = int32(time.Until(waitUntil).Round(time.Second) / time.Second); wait <= 0 {
+				if seconds = int32(time.Until(waitUntil).Round(time.Second) / time.Second); seconds <= 0 {
 					break
 				}
 			}
-			res, err := try(c, wait)
+			res, err := try(c, seconds)
 			switch {
 			case err == nil && res.State == allocationv1.GameServerAllocationAllocated:
 				return res, c, nil

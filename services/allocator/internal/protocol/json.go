@@ -13,7 +13,8 @@ import (
 )
 
 // DecodeJSON reads a REST body. It ignores unknown fields, as Agones does. But it reads an enum in any letter case
-// and refuses an unknown name, which protojson would drop along with the unknown fields.
+// and refuses an unknown name, which protojson would drop along with the unknown fields. Only a body that needs
+// this leniency is parsed more than once.
 func DecodeJSON(body []byte) (*pb.AllocationRequest, error) {
 	req := &pb.AllocationRequest{}
 	if len(bytes.TrimSpace(body)) == 0 || protojson.Unmarshal(body, req) == nil {

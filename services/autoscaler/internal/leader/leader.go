@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
+
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/internal/remotepolicy"
 	"github.com/fleetbus/fleetbus/internal/service"
@@ -72,14 +74,8 @@ func Lead(ctx context.Context, env *service.Env, index *fleets.Index, options Op
 	})()
 	close(listed)
 
-	for tidy := time.Tick(time.Minute); ; {
-		select {
-		case <-tidy:
-			l.remote.Forget(forgetAfter)
-		case <-ctx.Done():
-			return nil
-		}
-	}
+	wait.Until(func() { l.remote.Forget(forgetAfter) }, time.Minute, ctx.Done())
+	return nil
 }
 
 func (l *leader) loopOf(fleet store.Key) *loop {

@@ -1,6 +1,7 @@
 package leader
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -170,9 +171,6 @@ func (lp *loop) begin(ctx context.Context) (work, bool) {
 // oldestFirst is the order in which a fleet's autoscalers get to size it.
 func oldestFirst(autoscalers map[store.Key]*autoscalingv1.FleetAutoscaler) []*autoscalingv1.FleetAutoscaler {
 	return slices.SortedFunc(maps.Values(autoscalers), func(a, b *autoscalingv1.FleetAutoscaler) int {
-		if order := a.CreationTimestamp.Compare(b.CreationTimestamp.Time); order != 0 {
-			return order
-		}
-		return store.CompareKeys(store.KeyOf(a), store.KeyOf(b))
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), store.CompareKeys(store.KeyOf(a), store.KeyOf(b)))
 	})
 }

@@ -25,16 +25,11 @@ const (
 	LoopBroken
 	Refused
 	SendFailed
-	outcomes
+	Outcomes // How many there are.
 )
 
-// Outcomes lists every outcome.
-func Outcomes() []Outcome {
-	return []Outcome{Answered, SenderLimited, IPLimited, LoopBroken, Refused, SendFailed}
-}
-
 func (o Outcome) String() string {
-	return [outcomes]string{"answered", "sender_limited", "ip_limited", "loop_broken", "refused", "send_failed"}[o]
+	return [Outcomes]string{"answered", "sender_limited", "ip_limited", "loop_broken", "refused", "send_failed"}[o]
 }
 
 // Limits are packets a second. Each allows a burst of one second's worth.
@@ -51,7 +46,7 @@ type Server struct {
 	socket  socket
 	guard   *guard
 	started time.Time
-	counts  [outcomes]atomic.Uint64
+	counts  [Outcomes]atomic.Uint64
 }
 
 // packet is one datagram of a batch. Its bytes are valid until the next read.
