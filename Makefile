@@ -4,11 +4,9 @@ export PATH := $(CURDIR)/bin:$(PATH)
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 # Compiling is most of a first test run, so RACE makes it cheap: the compiler collects garbage less often, writes no
-# debugging data, and does not optimise the large Kubernetes packages. The Wasm compiler, which would be many times
-# slower under the race detector, is left out of it.
+# debugging data, and does not optimise the large Kubernetes packages.
 RACE := -race -toolexec='env GOGC=400' -ldflags=-s -gcflags=all=-dwarf=false \
-	$(foreach path,k8s.io/api k8s.io/client-go k8s.io/apiserver sigs.k8s.io/controller-runtime,'-gcflags=$(path)/...=-dwarf=false -N -l') \
-	'-gcflags=github.com/tetratelabs/wazero/...=-dwarf=false -race=false'
+	$(foreach path,k8s.io/api k8s.io/client-go k8s.io/apiserver sigs.k8s.io/controller-runtime,'-gcflags=$(path)/...=-dwarf=false -N -l')
 PACKAGES := ./... ./examples/... ./test/...
 TAGS := integration,e2e,testcluster,node,browser,faults,compose,promtool
 GENERATORS := bin/controller-gen bin/buf
