@@ -58,8 +58,9 @@ e2e-upgrade: ## Upgrade from an earlier commit (FROM=ref) under load, on a real 
 soak: ## Run the long fault and churn tests
 	scripts/soak
 
-lint: bin/golangci-lint ## Run golangci-lint, which includes go vet, on all code and tests
+lint: bin/golangci-lint ## Run golangci-lint and go vet on all code, tests too
 	golangci-lint run --build-tags $(TAGS) $(PACKAGES)
+	go vet -tags $(TAGS) $(PACKAGES)
 
 generate: $(GENERATORS) ## Write all generated files again
 	@set -e; for script in scripts/generate/*.sh; do echo "$$script"; "$$script"; done

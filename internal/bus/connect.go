@@ -1,4 +1,5 @@
-// Package bus connects a program to NATS and serves commands on it.
+// Package bus connects a program to NATS and serves commands on it. Its folder has all else that is about the bus and
+// knows nothing of the store: subjects, leases, quorum, credentials, retries and the embedded server.
 package bus
 
 import (

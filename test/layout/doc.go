@@ -1,2 +1,2 @@
-// Package layout tests the rules on which packages may import which.
+// Package layout tests the repository's own files: the links in its pages, and its go.mod.
 package layout

@@ -1,0 +1,2 @@
+// Package tools is the folder of the generators that `make generate` runs. No program imports them.
+package tools
