@@ -69,7 +69,7 @@ func (s *Store) pollHeads() {
 		// A head behind the view is an older copy of the stream, put back.
 		replaced := request.err == nil && (request.head.epoch != before.epoch || request.head.seq < position)
 		if request.err == nil && before.live && !replaced {
-			replaced, request.err = s.passLandmark(landmark{request.head, reconnects})
+			replaced, request.err = s.advanceCheckpoint(checkpoint{request.head, reconnects})
 		}
 		// Deletions from that long ago may have been purged unseen.
 		away := request.err == nil && s.Lag() > s.opened.Load().grace*3/4
@@ -87,7 +87,7 @@ func (s *Store) pollHeads() {
 // askHeadPast gives a leader that is behind the view a moment, and so spares a reload. After a reconnection it does
 // not wait, since NATS may then have come back with an older copy.
 func (s *Store) askHeadPast(epoch string, position, reconnects uint64) (head, error) {
-	mark := s.landmark.Load()
+	mark := s.checkpoint.Load()
 	patient := mark != nil && mark.reconnects == reconnects && s.conn.ConnectedClusterName() != ""
 	for end := time.Now().Add(quorum.ApplyLag); ; time.Sleep(retryPause / 10) {
 		if h, err := s.askHead(); err != nil || h.epoch != epoch || h.seq >= position || !patient || time.Now().After(end) {

@@ -14,20 +14,20 @@ import (
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 )
 
-// An older copy of the stream, put back, keeps its epoch and looks sound. Only a witness of later writes can tell: a
-// view that kept running, or what a resource or a sidecar remembers. The witness starts a new epoch, in which all
-// that the copy holds is a leftover.
+// An older copy of the stream, put back, keeps its epoch and looks sound. Only somebody who saw later writes can tell:
+// a view that kept running, as here, or a resource or a sidecar (see package recovery). They start a new epoch, in which
+// every record of the copy is a leftover.
 
-// landmark is a head that the view has seen, and how often the connection had been made again by then.
-type landmark struct {
+// checkpoint is a head that the view has seen, and how often the connection had been made again by then.
+type checkpoint struct {
 	head
 	reconnects uint64
 }
 
-// overwritten reports whether another message has taken the landmark's sequence, as when a copy has since grown
+// overwritten reports whether another message has taken the checkpoint's sequence, as when a copy has since grown
 // past the place where the original ended.
 func (s *Store) overwritten(stream jetstream.Stream, epoch string) (bool, error) {
-	mark := s.landmark.Load()
+	mark := s.checkpoint.Load()
 	if mark == nil || mark.epoch != epoch || mark.at.IsZero() {
 		return false, nil
 	}
@@ -40,10 +40,10 @@ func (s *Store) overwritten(stream jetstream.Stream, epoch string) (bool, error)
 	return err == nil && msg.Time.After(mark.at), err
 }
 
-// passLandmark moves the landmark on to a head, unless the stream was replaced. That takes a restart of NATS, so it
+// advanceCheckpoint moves the checkpoint on to a head, unless the stream was replaced. That takes a restart of NATS, so it
 // is looked for only after a reconnection.
-func (s *Store) passLandmark(next landmark) (replaced bool, err error) {
-	mark := s.landmark.Load()
+func (s *Store) advanceCheckpoint(next checkpoint) (replaced bool, err error) {
+	mark := s.checkpoint.Load()
 	if mark != nil && mark.reconnects != s.conn.Stats().Reconnects {
 		if replaced, err = s.overwritten(s.opened.Load().stream, next.epoch); replaced || err != nil {
 			return replaced, err
@@ -52,7 +52,7 @@ func (s *Store) passLandmark(next landmark) (replaced bool, err error) {
 	if mark != nil && mark.epoch == next.epoch && mark.seq > next.seq {
 		return true, nil
 	}
-	s.landmark.Store(&next)
+	s.checkpoint.Store(&next)
 	return false, nil
 }
 
@@ -62,7 +62,7 @@ func (s *Store) rewound(ctx context.Context, found *opened) (bool, error) {
 		return found.epoch < epoch, nil
 	}
 	known := s.view.furthest()
-	if mark := s.landmark.Load(); mark != nil && mark.epoch == found.epoch {
+	if mark := s.checkpoint.Load(); mark != nil && mark.epoch == found.epoch {
 		known = max(known, mark.seq)
 	}
 	head, err := s.askHead()
@@ -107,7 +107,7 @@ func (s *Store) endEpoch(ctx context.Context, old, evidence string) error {
 	return err
 }
 
-// agreeOnEpoch lets the first witness name the next epoch for all, since a stream's settings have no conditional write.
+// agreeOnEpoch lets the first program that finds the copy name the next epoch for all, since a stream's settings have no conditional write.
 func (s *Store) agreeOnEpoch(ctx context.Context, old string) (string, error) {
 	next := time.Now()
 	if last := epochStart(max(old, s.Epoch())); !next.After(last) {
@@ -138,20 +138,21 @@ func epochStart(epoch string) time.Time {
 // EpochStart is when the view's epoch began.
 func (s *Store) EpochStart() time.Time { return epochStart(s.Epoch()) }
 
-// Inherited reports whether the epoch began before this program did, which so cannot vouch for all of it.
+// Inherited reports whether the epoch began before this program did. Only then could the stream be an older copy
+// without this view having noticed.
 func (s *Store) Inherited() bool {
 	first := s.view.firstEpoch.Load()
 	return first != nil && *first == s.Epoch() && epochStart(*first).Before(s.started)
 }
 
-// Challenge takes the word of an outside witness that the store lacks writes. It catches the view up beyond doubt,
-// and if lacks then holds, returns true once the view is in a new epoch. Only an Inherited epoch can be challenged,
-// so a witness that lies costs at most one rebuild in a program's life.
-func (s *Store) Challenge(ctx context.Context, witness string, lacks func() bool) (bool, error) {
+// EndEpochIf starts a new epoch if the store lacks a write that was seen elsewhere. It calls lacks once the view surely
+// has every write, and reports whether the epoch has ended. It ends only an Inherited epoch, so false evidence costs
+// at most one rebuild in a program's life.
+func (s *Store) EndEpochIf(ctx context.Context, evidence string, lacks func() bool) (bool, error) {
 	epoch := s.Epoch()
 	select {
-	case s.challenging <- struct{}{}:
-		defer func() { <-s.challenging }()
+	case s.endingEpoch <- struct{}{}:
+		defer func() { <-s.endingEpoch }()
 	case <-ctx.Done():
 		return false, unavailable(ctx.Err())
 	}
@@ -165,7 +166,7 @@ func (s *Store) Challenge(ctx context.Context, witness string, lacks func() bool
 	if err != nil || epoch != s.Epoch() || !lacks() {
 		return epoch != s.Epoch(), err
 	}
-	if err := s.endEpoch(ctx, epoch, witness); err != nil {
+	if err := s.endEpoch(ctx, epoch, evidence); err != nil {
 		return false, unavailable(err)
 	}
 	_, _ = s.head(ctx) // It makes the view load again now, and not at its next check.

@@ -50,11 +50,11 @@ func TestACopyThatHasGrownPastTheOriginalIsStillFound(t *testing.T) {
 	t.Parallel()
 	b := fleettest.NewBus(t)
 	link := b.Link()
-	witness := link.Env().Store
-	key, epoch := fleettest.Create(t, witness.GameServers, fleettest.ReadyServer("gs")).Key(), witness.Epoch()
+	informed := link.Env().Store
+	key, epoch := fleettest.Create(t, informed.GameServers, fleettest.ReadyServer("gs")).Key(), informed.Epoch()
 	putBack := b.Snapshot()
-	fleettest.Update(t, witness.GameServers, "gs", allocate)
-	must(witness.GameServers.Read(fleettest.Context(t), key))
+	fleettest.Update(t, informed.GameServers, "gs", allocate)
+	must(informed.GameServers.Read(fleettest.Context(t), key))
 
 	link.Cut()
 	putBack()
@@ -68,22 +68,22 @@ func TestACopyThatHasGrownPastTheOriginalIsStillFound(t *testing.T) {
 	// The same copy again is older than the epoch itself.
 	second := unaware.Epoch()
 	putBack()
-	fleettest.Eventually(t, "a third epoch", func() bool { return unaware.Epoch() > second && witness.Epoch() == unaware.Epoch() })
+	fleettest.Eventually(t, "a third epoch", func() bool { return unaware.Epoch() > second && informed.Epoch() == unaware.Epoch() })
 }
 
-func TestOnlyAnInheritedEpochCanBeChallenged(t *testing.T) {
+func TestOnlyAnInheritedEpochCanBeEndedOnEvidence(t *testing.T) {
 	t.Parallel()
 	b := fleettest.NewBus(t)
 	ctx, maker := fleettest.Context(t), b.Env().Store
 	heir, epoch := b.Env().Store, maker.Epoch()
 	says := func(lacks bool) func() bool { return func() bool { return lacks } }
-	if must(maker.Challenge(ctx, "a test", says(true))) || must(heir.Challenge(ctx, "a test", says(false))) || heir.Epoch() != epoch {
+	if must(maker.EndEpochIf(ctx, "a test", says(true))) || must(heir.EndEpochIf(ctx, "a test", says(false))) || heir.Epoch() != epoch {
 		t.Fatal("an epoch ended without cause")
 	}
-	if !must(heir.Challenge(ctx, "a test", says(true))) || heir.Epoch() <= epoch {
+	if !must(heir.EndEpochIf(ctx, "a test", says(true))) || heir.Epoch() <= epoch {
 		t.Fatal("the epoch stands")
 	}
-	if must(heir.Challenge(ctx, "a test", says(true))) {
-		t.Error("a witness ended a second epoch")
+	if must(heir.EndEpochIf(ctx, "a test", says(true))) {
+		t.Error("false evidence ended a second epoch")
 	}
 }

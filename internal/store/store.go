@@ -73,8 +73,8 @@ type Store struct {
 	inFlight sync.Map
 
 	started     time.Time
-	landmark    atomic.Pointer[landmark]
-	challenging chan struct{}
+	checkpoint  atomic.Pointer[checkpoint]
+	endingEpoch chan struct{}
 }
 
 // New prepares a store. It does not need the bus to be up.
@@ -86,7 +86,7 @@ func New(conn *nats.Conn, options Options) (*Store, error) {
 	s := &Store{
 		conn: conn, js: js, options: options, log: options.Log,
 		source: wire.Source(options.Installation), tables: map[string]table{}, writer: nuid.Next(),
-		started: time.Now(), challenging: make(chan struct{}, 1),
+		started: time.Now(), endingEpoch: make(chan struct{}, 1),
 	}
 	s.view.init()
 	s.GameServers = newTable(s, gameServerKind)

@@ -33,7 +33,7 @@ func TestANewAllocatorWaitsForTheStoreToBeChecked(t *testing.T) {
 	if env.Ready() == nil {
 		t.Fatal("it serves an unchecked store")
 	}
-	_, err = controller.Store.Challenge(fleettest.Context(t), "a test", func() bool { return true })
+	_, err = controller.Store.EndEpochIf(fleettest.Context(t), "a test", func() bool { return true })
 	must(t, err)
 	checked.Store(true)
 	fleettest.Eventually(t, "the allocator", func() bool { return env.Ready() == nil })

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fleetbus/fleetbus/internal/recovery"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/services/allocator/internal/certs"
 	"github.com/fleetbus/fleetbus/services/allocator/internal/frontend"
@@ -56,7 +57,7 @@ func Run(ctx context.Context, cfg Config, env *service.Env) error {
 		return cmp.Or(ctx.Err(), err)
 	}
 	if cfg.SyncPolicies {
-		awaitCheck(ctx, env)
+		recovery.Await(ctx, env)
 	}
 
 	a, closeAllocator, err := newAllocator(ctx, cfg, env)

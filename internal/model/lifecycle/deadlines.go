@@ -41,7 +41,7 @@ func Next(gs *agonesv1.GameServer, d Deadlines) (Step, time.Time) {
 	status := &gs.Status
 	address, elsewhere := gs.DevAddress()
 	switch {
-	case gs.IsBeingDeleted() && !Claimed(gs):
+	case gs.IsBeingDeleted() && !HasRuntime(gs):
 		return Remove, time.Time{}
 	case gs.DeletionTimestamp != nil:
 		return Remove, later(gs.DeletionTimestamp.Time, d.Resumed).Add(d.Stop)
@@ -49,7 +49,7 @@ func Next(gs *agonesv1.GameServer, d Deadlines) (Step, time.Time) {
 		return FinishShutdown, time.Time{}
 	case Failed(gs):
 		return Nothing, time.Time{}
-	case elsewhere && !Claimed(gs) && (BeforeReady(gs) || status.Address != address):
+	case elsewhere && !HasRuntime(gs) && (BeforeReady(gs) || status.Address != address):
 		return RegisterAddress, time.Time{}
 	case status.State == agonesv1.GameServerStateRequestReady && status.Address != "":
 		return BecomeReady, time.Time{}
@@ -57,7 +57,7 @@ func Next(gs *agonesv1.GameServer, d Deadlines) (Step, time.Time) {
 		return ExpireReservation, d.settled(gs, status.ReservedUntil.Time)
 	case status.State == agonesv1.GameServerStateAllocated && status.ClaimDeadline != nil:
 		return ExpireClaim, d.settled(gs, status.ClaimDeadline.Time)
-	case BeforeReady(gs) && !Claimed(gs):
+	case BeforeReady(gs) && !HasRuntime(gs):
 		return GiveUp, later(Since(gs), d.Resumed).Add(d.Start)
 	case BeforeReady(gs) && status.Reason != ReasonStalled:
 		return ReportStall, Since(gs).Add(d.Start)

@@ -62,15 +62,15 @@ func isNew(gs *agonesv1.GameServer) bool {
 	return state == "" || state == agonesv1.GameServerStatePortAllocation || state == agonesv1.GameServerStateCreating
 }
 
-// Claimed reports whether a runtime has taken the server on, and so is the one to delete its record.
-func Claimed(gs *agonesv1.GameServer) bool {
+// HasRuntime reports whether a runtime has taken the server on, and so is the one to delete its record.
+func HasRuntime(gs *agonesv1.GameServer) bool {
 	return slices.Contains(gs.Finalizers, agonesv1.FinalizerName)
 }
 
-// NeedsRuntime reports whether a runtime should claim the server and start it.
+// NeedsRuntime reports whether a runtime should take the server on and start it.
 func NeedsRuntime(gs *agonesv1.GameServer) bool {
 	_, elsewhere := gs.DevAddress()
-	return !elsewhere && !Claimed(gs) && !Ended(gs)
+	return !elsewhere && !HasRuntime(gs) && !Ended(gs)
 }
 
 // Since is when the server entered its state.
@@ -95,15 +95,22 @@ func clip(message string) string {
 	return strings.ToValidUTF8(message[:min(len(message), maxMessage)], "")
 }
 
-// Start claims the server for a runtime. A new server becomes Starting.
+// TakeOn marks the server as a runtime's, once its ports have numbers.
+func TakeOn(gs *agonesv1.GameServer, now time.Time) {
+	if !HasRuntime(gs) {
+		gs.Finalizers = append(gs.Finalizers, agonesv1.FinalizerName)
+	}
+	if gs.Status.State == agonesv1.GameServerStatePortAllocation {
+		enter(gs, agonesv1.GameServerStateCreating, gs.Status.Reason, gs.Status.Message, now)
+	}
+}
+
+// Start takes the server on, and makes a new one Starting.
 func Start(gs *agonesv1.GameServer, now time.Time) error {
 	if Ended(gs) {
 		return ErrEnded
 	}
-	if !Claimed(gs) {
-		gs.Finalizers = append(gs.Finalizers, agonesv1.FinalizerName)
-	}
-	if isNew(gs) {
+	if TakeOn(gs, now); isNew(gs) {
 		enter(gs, agonesv1.GameServerStateStarting, "", "", now)
 	}
 	return nil

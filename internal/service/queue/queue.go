@@ -3,6 +3,7 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -33,6 +34,12 @@ type Key = types.NamespacedName
 
 // Reconcile does one pass. A positive delay asks for another pass after it; an error is retried with back-off.
 type Reconcile func(ctx context.Context, key Key) (again time.Duration, err error)
+
+// WaitingFor is the error of a pass that cannot go on until something has happened, which it names. The pass is
+// retried like any that failed, but nothing is logged.
+type WaitingFor string
+
+func (w WaitingFor) Error() string { return "waiting for " + string(w) }
 
 // Queue holds the keys that need a pass.
 type Queue struct {
@@ -113,7 +120,7 @@ func (q *Queue) pass(ctx context.Context, key Key, reconcile Reconcile) {
 	case ctx.Err() != nil:
 	case err != nil:
 		// A conflict only means that the view was behind.
-		if !apierrors.IsConflict(err) {
+		if _, waiting := errors.AsType[WaitingFor](err); !waiting && !apierrors.IsConflict(err) {
 			trace.SpanFromContext(passCtx).SetStatus(codes.Error, err.Error())
 			q.log.WarnContext(passCtx, q.name+" failed and will be retried", "object", key.String(), "error", err)
 		}

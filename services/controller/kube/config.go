@@ -10,13 +10,13 @@ import (
 
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/clock"
 
 	"github.com/fleetbus/fleetbus/internal/bus/natsauth"
 	"github.com/fleetbus/fleetbus/internal/store"
 	"github.com/fleetbus/fleetbus/services/controller"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/podspec"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/rush"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/servers"
 )
 
@@ -66,9 +66,8 @@ func (cfg Config) serverOptions() (servers.Options, error) {
 	need(cfg.APIServerQPS >= 1, "API_SERVER_QPS", "1 or more")
 	need(cfg.APIServerBurst >= 1, "API_SERVER_BURST", "1 or more")
 	return servers.Options{
-		Ranges: ranges, NodeGrace: cfg.NodeGrace, Credentials: cfg.credentials,
+		Ranges: ranges, NodeGrace: cfg.NodeGrace, Credentials: cfg.credentials, Clock: clock.RealClock{},
 		MirrorRate: rate.NewLimiter(rate.Limit(cfg.APIServerQPS/2), max(1, cfg.APIServerBurst/2)),
-		Rush:       rush.New(float64(cfg.APIServerQPS / 2)),
 		Pods: podspec.Builder{
 			ServiceAccount: cfg.SDKServiceAccount,
 			Sidecar:        podspec.Sidecar{Image: cfg.SidecarImage, PullPolicy: pull, Resources: resources, BusURL: cfg.SidecarNatsURL},

@@ -25,9 +25,10 @@ import (
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/admission"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/allocapi"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/edits"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/servers"
 )
 
 const (
@@ -108,7 +109,7 @@ func (f *front) hidesMatch(ctx context.Context, resource *agonesv1.GameServer) b
 	defer cancel()
 	_ = f.env.Store.Sync(ctx) // With the bus down, the last view is the best there is.
 	record := f.env.Store.GameServers.Get(store.KeyOf(resource))
-	return record != nil && mirror.Linked(resource, record.Object) && mirror.HidesMatch(resource, record.Object)
+	return record != nil && link.Same(resource, record.Object) && edits.HidesMatch(resource, record.Object)
 }
 
 // allocate passes a request on to an allocator, over the bus.
@@ -160,7 +161,7 @@ func (f *front) flush(ctx context.Context, gsa *allocationv1.GameServerAllocatio
 	}
 	for namespace := range namespaces {
 		key := store.Key{Namespace: namespace, Name: name}
-		if err := servers.Flush(ctx, f.api, f.env.Store, key); err != nil {
+		if err := mirror.Flush(ctx, f.api, f.env.Store, key); err != nil {
 			f.env.Log.WarnContext(ctx, "an allocated server's resource lags", "object", key.String(), "error", err)
 		}
 	}

@@ -9,9 +9,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/fleetbus/fleetbus/internal/bus"
-	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/services/controller/internal/core"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/announce"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/nodemetrics"
@@ -29,9 +28,6 @@ type leader struct {
 	syncer  *specs.Syncer
 	// stopped is done when the program stops.
 	stopped context.Context //nolint:containedctx // The cache outlives the terms whose contexts the methods get.
-
-	// runtime passes from prepare to run.
-	runtime *servers.Runtime
 
 	mu        sync.Mutex
 	cache     *cluster.Cache
@@ -72,52 +68,39 @@ func (l *leader) releaseCache() {
 	}
 }
 
-// prepare sets an older copy of the store aside, and gives every resource its record, before anything is reconciled.
-// After a loss of the bus's data, a Fleet would otherwise look empty and start a second set of servers.
-func (l *leader) prepare(ctx context.Context) error {
-	cache, err := l.useCache(ctx)
-	if err != nil {
-		return err
-	}
-	runtime := servers.New(l.options, cache)
-	if err := runtime.CheckStore(ctx); err != nil {
-		return err
-	}
-	if err := l.syncer.AdoptOwners(ctx, cache); err != nil {
-		return err
-	}
-	if err := runtime.AdoptAll(ctx); err != nil {
-		return err
-	}
-	l.runtime = runtime
-	return l.syncer.AdoptRest(ctx, cache)
+// term is one term as leader. The cluster's resources are its source for recovery.
+type term struct {
+	*servers.Runtime
+	*leader
+	cache *cluster.Cache
 }
 
-func (l *leader) run(ctx context.Context) error {
-	runtime := l.runtime
-	l.runtime = nil
+func (l *leader) newTerm(ctx context.Context) (core.Term, error) {
 	cache, err := l.useCache(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, collector := range []prometheus.Collector{runtime.Metrics(), nodemetrics.Collector{Cache: cache}} {
-		if err := l.env.Metrics.Register(collector); err != nil {
+	return term{servers.New(l.options, cache), l, cache}, nil
+}
+
+func (t term) RestoreFleets(ctx context.Context) error { return t.syncer.RestoreFleets(ctx, t.cache) }
+func (t term) RestorePolicies(ctx context.Context) error {
+	return t.syncer.RestorePolicies(ctx, t.cache)
+}
+
+func (t term) Lead(ctx context.Context) error {
+	for _, collector := range []prometheus.Collector{&t.Backlog, nodemetrics.Collector{Cache: t.cache}} {
+		if err := t.env.Metrics.Register(collector); err != nil {
 			return err
 		}
-		defer l.env.Metrics.Unregister(collector)
+		defer t.env.Metrics.Unregister(collector)
 	}
-	checked, err := l.env.Conn.Subscribe(wire.CheckedSubject, bus.Acknowledge)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = checked.Unsubscribe() }()
-	defer l.options.Rush.Follow(l.env.Store)()
-	events, err := announce.Start(ctx, l.options.API, cache, l.env.Store, l.options.Rush)
+	events, err := announce.Start(ctx, t.API, t.cache, t.Store)
 	if err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return l.syncer.Lead(ctx, cache, events) })
-	group.Go(func() error { return runtime.Run(ctx, events) })
+	group.Go(func() error { return t.syncer.Lead(ctx, t.cache, events) })
+	group.Go(func() error { return t.Run(ctx, events) })
 	return group.Wait()
 }

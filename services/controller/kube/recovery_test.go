@@ -17,6 +17,7 @@ import (
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
 )
 
@@ -91,7 +92,7 @@ func TestAnOlderCopyIsSetAsideBeforeAllocatorsAreToldToStart(t *testing.T) {
 // The server was allocated just before a user deleted its resource, which still shows it as Ready. Then the bus was wiped.
 func TestADeletionStillWaitsForItsMatchAfterAWipe(t *testing.T) {
 	const podDeletion = "DELETE /api/v1/namespaces/default/pods/match"
-	for name, owners := range map[string][]metav1.OwnerReference{"alone": nil, "of a set that is gone": mirror.OwnedBy("GameServerSet", "set", "gone")} {
+	for name, owners := range map[string][]metav1.OwnerReference{"alone": nil, "of a set that is gone": link.OwnedBy("GameServerSet", "set", "gone")} {
 		t.Run(name, func(t *testing.T) {
 			ready := fleettest.GameServer("match", func(gs *agonesv1.GameServer) {
 				gs.UID, gs.OwnerReferences, gs.Finalizers = "uid", owners, []string{agonesv1.FinalizerName}
@@ -100,7 +101,7 @@ func TestADeletionStillWaitsForItsMatchAfterAWipe(t *testing.T) {
 			resource, _ := mirror.Render(ready, ready, 1)
 			resource.DeletionTimestamp = new(metav1.Now())
 			api := &apiServer{gs: resource, pod: &corev1.Pod{
-				ObjectMeta: metav1.ObjectMeta{Namespace: ready.Namespace, Name: ready.Name, OwnerReferences: mirror.OwnedBy("GameServer", ready.Name, ready.UID)},
+				ObjectMeta: metav1.ObjectMeta{Namespace: ready.Namespace, Name: ready.Name, OwnerReferences: link.OwnedBy("GameServer", ready.Name, ready.UID)},
 				Status: corev1.PodStatus{Phase: corev1.PodRunning, ContainerStatuses: []corev1.ContainerStatus{
 					{Name: "game", State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}},
 				}},

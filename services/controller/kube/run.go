@@ -41,7 +41,7 @@ func Run(ctx context.Context, cfg Config, env *service.Env) error {
 	options.Namespaces = provision.New(api, env.Log, provision.Options{
 		ServiceAccount: cfg.SDKServiceAccount, ClientCertDir: cfg.ClientCertDir, Release: settings.Installation,
 	})
-	syncer := specs.New(api, env.Store, env.Log)
+	syncer := specs.New(api, env.Store, env.Log, options.Clock)
 
 	group, ctx := errgroup.WithContext(ctx)
 	lead := &leader{env: env, options: options, syncer: syncer, stopped: ctx}
@@ -50,8 +50,7 @@ func Run(ctx context.Context, cfg Config, env *service.Env) error {
 	group.Go(func() error {
 		return core.Run(ctx, cfg.Config, env, core.Options{
 			Registry: &apiregistry.Registry{API: api, Store: env.Store, Stored: registry.NewStored(env.Store), Specs: syncer, Ranges: options.Ranges},
-			Prepare:  lead.prepare,
-			Lead:     []func(context.Context) error{lead.run},
+			NewTerm:  lead.newTerm,
 		})
 	})
 	return group.Wait()

@@ -9,12 +9,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetbus/fleetbus/internal/bus/lease"
+	"github.com/fleetbus/fleetbus/internal/recovery"
 	"github.com/fleetbus/fleetbus/internal/service"
 	"github.com/fleetbus/fleetbus/services/controller/internal/commands"
 	"github.com/fleetbus/fleetbus/services/controller/internal/metrics"
 	"github.com/fleetbus/fleetbus/services/controller/internal/reconcile"
 	"github.com/fleetbus/fleetbus/services/controller/internal/registry"
-	"github.com/fleetbus/fleetbus/services/controller/internal/salvage"
 	"github.com/fleetbus/fleetbus/services/controller/internal/sidecars"
 )
 
@@ -26,15 +26,19 @@ type Config struct {
 	LeaseTTL      time.Duration `split_words:"true" default:"3s" desc:"how long the reconciling replica may be silent before another takes over"`
 }
 
-// Options are what a runtime adds.
+// Options are what a cluster adds. Without one, both are nil.
 type Options struct {
-	// Registry carries out apply, scale and delete. If it is nil, they go straight to the store.
+	// Registry carries out apply, scale and delete.
 	Registry registry.Registry
-	// Prepare runs at the start of each term as leader, before anything is reconciled. It is retried until it succeeds.
-	// A new epoch of the store starts a new term.
-	Prepare func(context.Context) error
-	// Lead runs beside the reconcilers, until the term's context ends.
-	Lead []func(context.Context) error
+	// NewTerm is called at the start of each term as leader, and may wait until ctx ends. A new epoch starts a new term.
+	NewTerm func(ctx context.Context) (Term, error)
+}
+
+// Term is a cluster's part in one term as leader.
+type Term interface {
+	recovery.Source
+	// Lead runs beside the reconcilers, after recovery and until ctx ends.
+	Lead(ctx context.Context) error
 }
 
 // Run serves until ctx ends.
@@ -46,12 +50,9 @@ func Run(ctx context.Context, cfg Config, env *service.Env, options Options) err
 		StopDeadline:  cmp.Or(cfg.StopDeadline, defaults.StopDeadline),
 		MaxBackoff:    cmp.Or(cfg.MaxBackoff, defaults.MaxBackoff),
 	}
-	leftovers := salvage.Discard
 	if options.Registry == nil {
-		leftovers = salvage.Revive
 		options.Registry = registry.NewStored(env.Store)
 	}
-	options = withSalvage(options, env, leftovers)
 	if env.Store.WaitReady(ctx) != nil {
 		return ctx.Err()
 	}
@@ -80,27 +81,30 @@ func term(ctx context.Context, env *service.Env, settings reconcile.Settings, op
 	}
 	ctx, end := env.Store.UntilNewEpoch(ctx)
 	defer end()
-	for options.Prepare != nil && ctx.Err() == nil {
-		err := options.Prepare(ctx)
-		if err == nil {
-			break
-		}
-		env.Log.WarnContext(ctx, "not reconciling yet", "error", err)
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
-	}
-	group, leading := errgroup.WithContext(ctx)
-	if ctx.Err() == nil {
-		group.Go(func() error { return reconcile.Run(leading, env, settings) })
-		group.Go(func() error { return metrics.Serve(leading, env.Store, env.Metrics) })
-		for _, lead := range options.Lead {
-			group.Go(func() error { return lead(leading) })
-		}
-	}
-	if err := group.Wait(); ctx.Err() == nil {
+	if err := lead(ctx, env, settings, options); ctx.Err() == nil {
 		return err
 	}
 	return nil
+}
+
+func lead(ctx context.Context, env *service.Env, settings reconcile.Settings, options Options) (err error) {
+	rebuild := recovery.Recovery{Env: env, Source: recovery.OlderCopy{Store: env.Store}}
+	var cluster Term
+	if options.NewTerm != nil {
+		if cluster, err = options.NewTerm(ctx); err != nil {
+			return err
+		}
+		rebuild.Source = cluster
+	}
+	if err := rebuild.Run(ctx); err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return rebuild.Follow(ctx) })
+	group.Go(func() error { return reconcile.Run(ctx, env, settings) })
+	group.Go(func() error { return metrics.Serve(ctx, env.Store, env.Metrics) })
+	if cluster != nil {
+		group.Go(func() error { return cluster.Lead(ctx) })
+	}
+	return group.Wait()
 }

@@ -72,7 +72,7 @@ func mergeGameServer(applied, stored *agonesv1.GameServer, now time.Time) error 
 		return resource.Invalid(applied, field.ErrorList{field.Forbidden(path, "cannot be added to a server or left out of one; delete the server first")})
 	case elsewhere && !lifecycle.Ended(applied):
 		return lifecycle.Register(applied, now)
-	case !lifecycle.Claimed(stored):
+	case !lifecycle.HasRuntime(stored):
 		return nil
 	case !slices.EqualFunc(ports.Expand(applied.Spec.Ports), stored.Spec.Ports, samePort):
 		return resource.Invalid(applied, field.ErrorList{field.Forbidden(field.NewPath("spec", "ports"), "cannot change once the server has started; delete the server first")})

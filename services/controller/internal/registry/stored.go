@@ -94,7 +94,7 @@ func newTable[T resource.Object](t *store.Table[T], merge func(T, T, time.Time) 
 
 func deleteGameServer(gs *agonesv1.GameServer, now time.Time) bool {
 	lifecycle.Delete(gs, lifecycle.ReasonDeleted, now)
-	return !lifecycle.Claimed(gs)
+	return !lifecycle.HasRuntime(gs)
 }
 
 func deleteOwner[T store.Object](obj T, now time.Time) bool {

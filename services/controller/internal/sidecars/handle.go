@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/model/sdkops"
+	"github.com/fleetbus/fleetbus/internal/recovery"
 	"github.com/fleetbus/fleetbus/internal/sdk/sidecar"
 	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
@@ -17,8 +18,7 @@ import (
 
 var (
 	errMissing    = errors.New("the store has no such game server")
-	errOlderCopy  = errors.New("the store seems to be an older copy")
-	errRecovering = errors.New("the record was rebuilt, and waits for its sidecar's word")
+	errRecovering = errors.New("the record was rebuilt, and waits for its sidecar to say whether a match is on")
 )
 
 // exchange is one request of one sidecar.
@@ -58,7 +58,7 @@ func handle(ctx context.Context, st *store.Store, id sidecar.Identity, verb side
 	case apierrors.IsRequestEntityTooLargeError(err):
 		return refusal("%v", err)
 	case errors.Is(err, errMissing):
-		if reply.Failure = sidecar.Missing; req.Known.Epoch == epoch && !x.deleted(ctx) {
+		if reply.Failure = sidecar.Missing; req.Known.Epoch == epoch && !x.seen().SurelyDeleted(ctx, x.store) {
 			reply.Version.Epoch = "" // The sidecar would take its own epoch as proof of a deletion.
 		}
 	case errors.Is(err, errRecovering):
@@ -71,7 +71,7 @@ func handle(ctx context.Context, st *store.Store, id sidecar.Identity, verb side
 
 // load finds the record. Only a read has to ask the leader: a write is conditional, and a heartbeat comes again.
 func (x *exchange) load(ctx context.Context, verb sidecar.Verb) error {
-	if x.record = x.servers.Get(x.key); verb != sidecar.Get && x.ours() && !lifecycle.Recovering(x.record.Object) && !x.ahead() {
+	if x.record = x.servers.Get(x.key); verb != sidecar.Get && x.ours() && !lifecycle.Recovering(x.record.Object) && !x.seen().Missing(ctx, x.store) {
 		return nil
 	}
 	return x.reload(ctx)
@@ -80,9 +80,9 @@ func (x *exchange) load(ctx context.Context, verb sidecar.Verb) error {
 func (x *exchange) reload(ctx context.Context) (err error) {
 	x.record, err = x.servers.Read(ctx, x.key)
 	x.current = true
-	if (err == nil || apierrors.IsNotFound(err)) && x.ahead() {
-		if ended, err := x.store.Challenge(ctx, "the sidecar of "+x.key.String(), x.ahead); ended || err != nil {
-			return errors.Join(errOlderCopy, err)
+	if err == nil || apierrors.IsNotFound(err) {
+		if err := x.seen().Check(ctx, x.store); err != nil {
+			return err
 		}
 	}
 	switch {
@@ -93,29 +93,13 @@ func (x *exchange) reload(ctx context.Context) (err error) {
 	case x.req.Memory == nil:
 		return errRecovering
 	}
-	next := x.record.Copy()
-	lifecycle.Confirm(next, x.req.Memory.GameServer, time.Now())
-	x.record, err = x.servers.Swap(ctx, x.record, next)
+	x.record, err = recovery.Confirm(ctx, x.store, x.record, x.req.Memory.GameServer, time.Now())
 	return err
 }
 
-// ahead reports whether the sidecar has seen a write that the view lacks, which may then be of an older copy.
-func (x *exchange) ahead() bool {
-	known, epoch := x.req.Known, x.store.Epoch()
-	if known.Epoch != epoch {
-		return known.Epoch > epoch
-	}
-	record := x.servers.Get(x.key)
-	return record != nil && string(record.Object.UID) == x.req.UID && known.Revision > record.Revision
-}
-
-// deleted reports whether a missing server is known to be gone. An older copy lacks those that were made after it.
-func (x *exchange) deleted(ctx context.Context) bool {
-	if !x.store.Inherited() {
-		return true
-	}
-	deleted, _ := x.servers.WasDeleted(ctx, x.key, types.UID(x.req.UID)) // The sidecar asks again.
-	return deleted
+// seen is what the sidecar knows of its server.
+func (x *exchange) seen() recovery.Evidence {
+	return recovery.Evidence{From: "sidecar", Key: x.key, UID: types.UID(x.req.UID), Epoch: x.req.Known.Epoch, Revision: x.req.Known.Revision}
 }
 
 func (x *exchange) ours() bool {

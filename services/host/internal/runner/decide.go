@@ -50,7 +50,7 @@ func decide(gs *agonesv1.GameServer, node string) action {
 }
 
 func ours(gs *agonesv1.GameServer, node string) bool {
-	return lifecycle.Claimed(gs) && gs.Status.NodeName == node
+	return lifecycle.HasRuntime(gs) && gs.Status.NodeName == node
 }
 
 func takeOn(gs *agonesv1.GameServer, ports []agonesv1.GameServerPort, node string, now time.Time) error {

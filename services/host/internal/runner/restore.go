@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/recovery"
 	"github.com/fleetbus/fleetbus/internal/store"
 )
 
@@ -38,7 +39,7 @@ func (g *game) keepListed(ctx context.Context, template *corev1.PodTemplateSpec)
 	}
 }
 
-// restore holds a server that looked free: this view may have missed its allocation, which its sidecar then tells.
+// restore brings back a server that looked free as Recovering, since this view may have missed its allocation.
 func (g *game) restore(ctx context.Context, last *store.GameServer, template *corev1.PodTemplateSpec) error {
 	servers := g.host.env.Store.GameServers
 	if now := servers.Get(g.key); now != nil && now.Object.UID == g.uid {
@@ -49,6 +50,5 @@ func (g *game) restore(ctx context.Context, last *store.GameServer, template *co
 	gs := last.Copy()
 	gs.Spec.Template = template
 	lifecycle.Recover(gs, time.Now())
-	_, err := servers.Create(ctx, gs, store.WithReason(lifecycle.ReasonRebuilt), store.AfterRevision(last.Revision))
-	return err
+	return recovery.Restore(ctx, servers, gs, last.Revision)
 }

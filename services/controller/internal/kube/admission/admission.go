@@ -21,7 +21,7 @@ import (
 	"github.com/fleetbus/fleetbus/internal/bus"
 	"github.com/fleetbus/fleetbus/internal/model/resource"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
 )
 
@@ -124,7 +124,7 @@ func SetDefaults(object, old resource.Object) {
 // So a copy of a resource does not inherit them, and `kubectl replace` does not lose them.
 func keepMirrorAnnotations(object, old resource.Object) {
 	annotations := object.GetAnnotations()
-	for _, key := range []string{mirror.RecordUID, mirror.Written} {
+	for _, key := range []string{link.RecordUID, link.Written} {
 		delete(annotations, key)
 		if old == nil || old.GetAnnotations()[key] == "" {
 			continue

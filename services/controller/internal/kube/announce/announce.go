@@ -16,7 +16,6 @@ import (
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/rush"
 )
 
 const (
@@ -33,11 +32,10 @@ type Announcer struct {
 	cache            *cluster.Cache
 	recorder         record.EventRecorder
 	normal, warnings *rate.Limiter
-	rush             *rush.Gauge
 }
 
 // Start announces the store's changes from now until ctx ends.
-func Start(ctx context.Context, api *cluster.Client, cache *cluster.Cache, st *store.Store, gauge *rush.Gauge) (*Announcer, error) {
+func Start(ctx context.Context, api *cluster.Client, cache *cluster.Cache, st *store.Store) (*Announcer, error) {
 	sink, err := api.EventSink()
 	if err != nil {
 		return nil, err
@@ -46,10 +44,10 @@ func Start(ctx context.Context, api *cluster.Client, cache *cluster.Cache, st *s
 		QPS: objectPerSecond, BurstSize: objectBurst,
 		SpamKeyFunc: func(e *corev1.Event) string { return string(e.InvolvedObject.UID) + e.Reason },
 	}))
-	broadcaster.StartRecordingToSink(yielding{sink, func() { _ = gauge.Wait(ctx, time.Now()) }})
+	broadcaster.StartRecordingToSink(sink)
 	a := &Announcer{
 		cache: cache, recorder: broadcaster.NewRecorder(api.Scheme(), corev1.EventSource{Component: "fleetbus-controller"}),
-		normal: rate.NewLimiter(perSecond, burst), warnings: rate.NewLimiter(perSecond, burst), rush: gauge,
+		normal: rate.NewLimiter(perSecond, burst), warnings: rate.NewLimiter(perSecond, burst),
 	}
 	follow(ctx, a, st.GameServers, func(before, after *agonesv1.GameServer, _ string) []Notice {
 		if after == nil {
@@ -65,19 +63,6 @@ func Start(ctx context.Context, api *cluster.Client, cache *cluster.Cache, st *s
 		return ofAutoscaler(after, reason)
 	})
 	return a, nil
-}
-
-// yielding holds back the Events that were queued before a rush.
-type yielding struct {
-	record.EventSink
-	wait func()
-}
-
-func (y yielding) Create(event *corev1.Event) (*corev1.Event, error) {
-	if event.Type == corev1.EventTypeNormal {
-		y.wait()
-	}
-	return y.EventSink.Create(event)
 }
 
 func follow[T store.Object](ctx context.Context, a *Announcer, table *store.Table[T], word func(before, after T, reason string) []Notice) {
@@ -101,11 +86,8 @@ func follow[T store.Object](ctx context.Context, a *Announcer, table *store.Tabl
 	context.AfterFunc(ctx, stop)
 }
 
-// Say writes an Event in the background, if the allowance permits. In a rush it writes only warnings.
+// Say writes an Event in the background, if the allowance permits.
 func (a *Announcer) Say(ctx context.Context, n Notice) {
-	if !n.Warning && a.rush.On() {
-		return
-	}
 	kind, allowance := corev1.EventTypeNormal, a.normal
 	if n.Warning {
 		kind, allowance = corev1.EventTypeWarning, a.warnings

@@ -14,7 +14,7 @@ import (
 	"github.com/fleetbus/fleetbus/internal/model/resource"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 )
 
 // Notice is a Kubernetes Event about the resource of a record.
@@ -32,7 +32,7 @@ func About(object resource.Object, warning bool, reason, message string) Notice 
 
 // toOwner returns a notice for the Fleet or set of an object, if it has one.
 func toOwner(object metav1.Object, kind *resource.Kind, reason, format string, args ...any) []Notice {
-	owner := mirror.Owner(object)
+	owner := link.Owner(object)
 	if owner == nil {
 		return nil
 	}

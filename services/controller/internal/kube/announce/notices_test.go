@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 )
 
 func TestAServersChangesHaveAgonesReasons(t *testing.T) {
@@ -31,7 +31,7 @@ func TestAServersChangesHaveAgonesReasons(t *testing.T) {
 		"a shutdown":       {status{State: "Ready"}, status{State: "Shutdown"}, []string{"gs Shutdown false", "set SuccessfulDelete false"}},
 		"nothing":          {status{State: "Ready"}, status{State: "Ready"}, nil},
 	} {
-		meta := metav1.ObjectMeta{Name: "gs", OwnerReferences: mirror.OwnedBy("GameServerSet", "set", "uid")}
+		meta := metav1.ObjectMeta{Name: "gs", OwnerReferences: link.OwnedBy("GameServerSet", "set", "uid")}
 		var got []string
 		for _, n := range ofServer(&agonesv1.GameServer{ObjectMeta: meta, Status: tc.was}, &agonesv1.GameServer{ObjectMeta: meta, Status: tc.is}) {
 			got = append(got, fmt.Sprint(n.Key.Name, " ", n.Reason, " ", n.Warning))

@@ -13,11 +13,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetbus/fleetbus/internal/model/resource"
+	"github.com/fleetbus/fleetbus/internal/service/queue"
 	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/admission"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/specs"
 	"github.com/fleetbus/fleetbus/services/controller/internal/registry"
@@ -86,7 +87,7 @@ func (r *Registry) write(ctx context.Context, applied, live resource.Object, req
 	applied = applied.DeepCopyObject().(resource.Object)
 	reflect.ValueOf(next).Elem().FieldByName("Spec").Set(reflect.ValueOf(applied).Elem().FieldByName("Spec"))
 	next.SetLabels(registry.Overlay(next.GetLabels(), applied.GetLabels()))
-	next.SetAnnotations(registry.Overlay(next.GetAnnotations(), mirror.Annotations(applied, nil)))
+	next.SetAnnotations(registry.Overlay(next.GetAnnotations(), link.Annotations(applied, nil)))
 	if gs, ok := next.(*agonesv1.GameServer); ok {
 		// Only a server that runs outside the cluster, and so gets no Pod, may be created with a status.
 		if _, elsewhere := gs.DevAddress(); elsewhere {
@@ -166,7 +167,7 @@ func (r *Registry) result(ctx context.Context, written resource.Object, req regi
 		// The leader, which may be another replica, creates a server's record.
 		err = wait.PollUntilContextCancel(ctx, 5*time.Millisecond, true, func(context.Context) (bool, error) {
 			record := r.Store.GameServers.Get(key)
-			return record != nil && mirror.Linked(written, record.Object), nil
+			return record != nil && link.Same(written, record.Object), nil
 		})
 	} else {
 		err = r.Specs.Pull(ctx, kind, key)
@@ -179,7 +180,7 @@ func (r *Registry) result(ctx context.Context, written resource.Object, req regi
 
 func asRecord(live resource.Object) resource.Object {
 	record := live.DeepCopyObject().(resource.Object)
-	mirror.ToRecord(record)
+	link.ToRecord(record)
 	record.SetManagedFields(nil)
 	record.SetResourceVersion("")
 	record.GetObjectKind().SetGroupVersionKind(resource.Of(live).GVK)
@@ -195,6 +196,9 @@ func (r *Registry) writer(req registry.Request) client.Writer {
 
 // unavailable gives a status to a failure that has none, such as a refused connection.
 func unavailable(err error) error {
+	if errors.As(err, new(queue.WaitingFor)) {
+		return apierrors.NewServiceUnavailable(err.Error())
+	}
 	if status := apierrors.APIStatus(nil); err == nil || errors.As(err, &status) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}

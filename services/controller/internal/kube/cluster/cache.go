@@ -14,7 +14,7 @@ import (
 
 	"github.com/fleetbus/fleetbus/internal/model/resource"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 )
 
 // The cache's indexes.
@@ -25,11 +25,11 @@ const (
 	ByOwner = "owner"
 )
 
-// Everything is judged again this often, whether or not it changed.
+// Every server is looked at again this often, whether or not it changed.
 const resync = time.Minute
 
 // Cache follows the resources, game Pods and nodes. Its objects are shared, so copy one before changing it.
-// They are also trimmed: GameServers have no template, and Pods and nodes only what verdicts need.
+// They are also trimmed: GameServers have no template, and Pods and nodes only what package plan reads.
 type Cache struct{ cache.Cache }
 
 // StartCache returns a cache that runs until ctx ends. Call WaitForCacheSync before reading it.
@@ -54,7 +54,7 @@ func (c *Client) StartCache(ctx context.Context) (*Cache, error) {
 		}
 	}
 	byOwner := func(object client.Object) []string {
-		if owner := mirror.Owner(object); owner != nil {
+		if owner := link.Owner(object); owner != nil {
 			return []string{owner.Name}
 		}
 		return nil

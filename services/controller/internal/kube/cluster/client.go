@@ -3,14 +3,12 @@ package cluster
 
 import (
 	"context"
-	"errors"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
@@ -82,9 +80,6 @@ func (c *Client) Remove(ctx context.Context, object client.Object) error {
 func (c *Client) Change(ctx context.Context, before, after client.Object) error {
 	return c.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
-
-// ErrBehind means that a cache or view has yet to show something. As a conflict, it is retried without complaint.
-var ErrBehind error = apierrors.NewConflict(schema.GroupResource{}, "", errors.New("what it depends on is not there yet"))
 
 // Refused reports whether the API server has judged a write and turned it down, so that an early retry is pointless.
 func Refused(err error) bool {

@@ -12,6 +12,8 @@ import (
 	"pgregory.net/rapid"
 
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/edits"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 )
 
 type server = agonesv1.GameServer
@@ -32,8 +34,8 @@ func record(state agonesv1.GameServerState) *server {
 	}
 }
 
-// shown returns the resource of a record, after a trip through JSON.
-func shown(t rapid.TB, record *server) *server {
+// mirrored returns the resource of a record, after a trip through JSON.
+func mirrored(t rapid.TB, record *server) *server {
 	resource, _ := Render(&server{ObjectMeta: metav1.ObjectMeta{Name: "a", UID: "resource"}}, record, 7)
 	raw, err := json.Marshal(resource)
 	if resource = new(server); err != nil || json.Unmarshal(raw, resource) != nil {
@@ -42,8 +44,8 @@ func shown(t rapid.TB, record *server) *server {
 	return resource
 }
 
-// edits change one field each, and differently for each n.
-var edits = []func(gs *server, n int64){
+// changes change one field each, and differently for each n.
+var changes = []func(gs *server, n int64){
 	func(gs *server, n int64) { gs.Labels["mode"] = fmt.Sprint(n) },
 	func(gs *server, n int64) { gs.Labels["new"] = fmt.Sprint(n) },
 	func(gs *server, _ int64) { delete(gs.Labels, "old") },
@@ -68,24 +70,24 @@ var edits = []func(gs *server, n int64){
 
 func TestMergeChangesOnlyWhatTheUserEditedAndThenSettles(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		some := rapid.SliceOf(rapid.IntRange(0, len(edits)-1))
+		some := rapid.SliceOf(rapid.IntRange(0, len(changes)-1))
 		got := record("Ready")
-		resource := shown(t, got)
+		resource := mirrored(t, got)
 		for _, i := range some.Draw(t, "on the bus") {
-			edits[i](got, 1)
+			changes[i](got, 1)
 		}
 		want := got.DeepCopy()
 		for _, i := range some.Draw(t, "by the user") {
-			edits[i](resource, 2)
-			edits[i](want, 2)
+			changes[i](resource, 2)
+			changes[i](want, 2)
 		}
-		base, revision := LastWritten(resource)
-		Merge(base, resource, got)
+		base, revision := edits.LastWritten(resource)
+		edits.Merge(base, resource, got)
 		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" || revision != 7 {
 			t.Fatalf("revision %d, record (-want +got):\n%s", revision, diff)
 		}
 		resource, _ = Render(resource, got, 8)
-		if base, _ = LastWritten(resource); !base.Matches(resource) {
+		if base, _ = edits.LastWritten(resource); !base.Matches(resource) {
 			t.Fatal("the mirror's own write looks like an edit")
 		}
 		if _, again := Render(resource, got, 9); again {
@@ -96,11 +98,11 @@ func TestMergeChangesOnlyWhatTheUserEditedAndThenSettles(t *testing.T) {
 
 func TestMergeKeepsCountersAndListsWithinCapacity(t *testing.T) {
 	got := record("Ready")
-	resource := shown(t, got)
+	resource := mirrored(t, got)
 	resource.Status.Counters["rooms"] = agonesv1.CounterStatus{Count: 50, Capacity: 10}
 	resource.Status.Lists["players"] = agonesv1.ListStatus{Capacity: 2, Values: []string{"a", "a", "b", "c"}}
-	base, _ := LastWritten(resource)
-	Merge(base, resource, got)
+	base, _ := edits.LastWritten(resource)
+	edits.Merge(base, resource, got)
 	if got.Status.Counters["rooms"].Count != 10 || !cmp.Equal(got.Status.Lists["players"].Values, []string{"a", "b"}) {
 		t.Errorf("got %+v", got.Status)
 	}
@@ -108,7 +110,7 @@ func TestMergeKeepsCountersAndListsWithinCapacity(t *testing.T) {
 
 func TestMergeWithoutABaseOnlyAdds(t *testing.T) {
 	got := record("Allocated")
-	Merge(nil, &server{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"mode": "stale", "new": "y"}}}, got)
+	edits.Merge(nil, &server{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"mode": "stale", "new": "y"}}}, got)
 	want := record("Allocated")
 	want.Labels["new"] = "y"
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -118,65 +120,65 @@ func TestMergeWithoutABaseOnlyAdds(t *testing.T) {
 
 func TestPrivateAnnotationsStayOnTheirSide(t *testing.T) {
 	rec := record("Ready")
-	resource := shown(t, rec)
+	resource := mirrored(t, rec)
 	resource.Annotations[corev1.LastAppliedConfigAnnotation] = "{}"
-	base, _ := LastWritten(resource)
-	Merge(base, resource, rec)
-	if _, changed := Render(resource, rec, 8); changed || len(rec.Annotations) != 2 || !Linked(resource, rec) {
+	base, _ := edits.LastWritten(resource)
+	edits.Merge(base, resource, rec)
+	if _, changed := Render(resource, rec, 8); changed || len(rec.Annotations) != 2 || !link.Same(resource, rec) {
 		t.Errorf("changed %t, record has %v", changed, rec.Annotations)
 	}
 }
 
-func TestStateEdit(t *testing.T) {
+func TestAnEditOfTheStateCannotUndoAnUnseenAllocation(t *testing.T) {
 	for name, tc := range map[string]struct {
-		shown, written, now agonesv1.GameServerState
-		allocatedAgain      bool
-		want                agonesv1.GameServerState
-		stale               bool
+		mirrored, written, now agonesv1.GameServerState
+		allocatedAgain         bool
+		want                   agonesv1.GameServerState
+		stale                  bool
 	}{
-		"lag is no edit":                             {shown: "Ready", written: "Ready", now: "Allocated"},
-		"a free server can be shut down":             {shown: "Starting", written: "Shutdown", now: "Ready", want: "Shutdown"},
-		"a match that the user saw can be freed":     {shown: "Allocated", written: "Ready", now: "Allocated", want: "Ready"},
-		"a match that the user missed is kept":       {shown: "Ready", written: "Shutdown", now: "Allocated", want: "Shutdown", stale: true},
-		"a reservation that the user missed is kept": {shown: "Ready", written: "Shutdown", now: "Reserved", want: "Shutdown", stale: true},
-		"an edit seen twice frees no second match":   {shown: "Allocated", written: "Ready", now: "Allocated", allocatedAgain: true, want: "Ready", stale: true},
-		"a busy server can still be shut down":       {shown: "Allocated", written: "Shutdown", now: "Allocated", allocatedAgain: true, want: "Shutdown"},
+		"lag is no edit":                             {mirrored: "Ready", written: "Ready", now: "Allocated"},
+		"a free server can be shut down":             {mirrored: "Starting", written: "Shutdown", now: "Ready", want: "Shutdown"},
+		"a match that the user saw can be freed":     {mirrored: "Allocated", written: "Ready", now: "Allocated", want: "Ready"},
+		"a match that the user missed is kept":       {mirrored: "Ready", written: "Shutdown", now: "Allocated", want: "Shutdown", stale: true},
+		"a reservation that the user missed is kept": {mirrored: "Ready", written: "Shutdown", now: "Reserved", want: "Shutdown", stale: true},
+		"an edit seen twice frees no second match":   {mirrored: "Allocated", written: "Ready", now: "Allocated", allocatedAgain: true, want: "Ready", stale: true},
+		"a busy server can still be shut down":       {mirrored: "Allocated", written: "Shutdown", now: "Allocated", allocatedAgain: true, want: "Shutdown"},
 	} {
-		resource, now := shown(t, record(tc.shown)), record(tc.now)
+		resource, now := mirrored(t, record(tc.mirrored)), record(tc.now)
 		resource.Status.State = tc.written
 		if tc.allocatedAgain {
 			now.Annotations[agonesv1.LastAllocatedAnnotation] = "2"
 		}
-		base, _ := LastWritten(resource)
-		if got, stale := StateEdit(base, resource, now); got != tc.want || stale != tc.stale {
+		base, _ := edits.LastWritten(resource)
+		if got, stale := edits.StateEdit(base, resource, now); got != tc.want || stale != tc.stale {
 			t.Errorf("%s: got %q, stale %t", name, got, stale)
 		}
 	}
 }
 
-func TestHidesMatch(t *testing.T) {
+func TestOnlyAResourceThatLooksFreeHidesAMatch(t *testing.T) {
 	ending := record("Allocated")
 	ending.DeletionTimestamp = new(metav1.Now())
-	if !HidesMatch(shown(t, record("Ready")), record("Allocated")) {
+	if !edits.HidesMatch(mirrored(t, record("Ready")), record("Allocated")) {
 		t.Error("a lagging resource hides nothing")
 	}
-	if HidesMatch(shown(t, record("Allocated")), record("Allocated")) || HidesMatch(shown(t, record("Ready")), ending) {
+	if edits.HidesMatch(mirrored(t, record("Allocated")), record("Allocated")) || edits.HidesMatch(mirrored(t, record("Ready")), ending) {
 		t.Error("a match that shows, or has been ended, is hidden")
 	}
 }
 
-func TestLinked(t *testing.T) {
-	owned := OwnedBy("GameServerSet", "set", "any")
+func TestAResourceBelongsToOneRecord(t *testing.T) {
+	owned := link.OwnedBy("GameServerSet", "set", "any")
 	for name, tc := range map[string]struct {
 		resource, record metav1.ObjectMeta
 		want             bool
 	}{
 		"a user's resource":       {metav1.ObjectMeta{UID: "1"}, metav1.ObjectMeta{UID: "1"}, true},
 		"created again":           {metav1.ObjectMeta{UID: "2"}, metav1.ObjectMeta{UID: "1"}, false},
-		"made from the record":    {metav1.ObjectMeta{UID: "2", Annotations: map[string]string{RecordUID: "1"}}, metav1.ObjectMeta{UID: "1"}, true},
+		"made from the record":    {metav1.ObjectMeta{UID: "2", Annotations: map[string]string{link.RecordUID: "1"}}, metav1.ObjectMeta{UID: "1"}, true},
 		"replaced without a link": {metav1.ObjectMeta{UID: "2", OwnerReferences: owned}, metav1.ObjectMeta{UID: "1", OwnerReferences: owned}, true},
 	} {
-		if got := Linked(&tc.resource, &tc.record); got != tc.want {
+		if got := link.Same(&tc.resource, &tc.record); got != tc.want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}
@@ -184,7 +186,7 @@ func TestLinked(t *testing.T) {
 
 func TestADamagedAnnotationIsNoBase(t *testing.T) {
 	for _, text := range []string{"", "7", "7.", "x.AAAAAAAAAAAAAAAA", "7.AAAA", "7.!"} {
-		if base, _ := LastWritten(&server{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{Written: text}}}); base != nil {
+		if base, _ := edits.LastWritten(&server{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{link.Written: text}}}); base != nil {
 			t.Errorf("%q gave a base", text)
 		}
 	}

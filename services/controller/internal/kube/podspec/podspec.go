@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 )
 
 const (
@@ -48,7 +48,7 @@ func (b Builder) Build(s Server) (*corev1.Pod, error) {
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: gs.Namespace, Name: gs.Name,
 			Labels: template.Labels, Annotations: template.Annotations, Finalizers: template.Finalizers,
-			OwnerReferences: mirror.OwnedBy("GameServer", gs.Name, s.ResourceUID),
+			OwnerReferences: link.OwnedBy("GameServer", gs.Name, s.ResourceUID),
 		},
 		Spec: template.Spec,
 	}

@@ -3,124 +3,164 @@ package servers
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/recovery"
+	"github.com/fleetbus/fleetbus/internal/service/queue"
 	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/announce"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/edits"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/plan"
 )
 
-// pass takes one server a step further, from what its record, resource, Pod and node are now.
-func (r *Runtime) pass(ctx context.Context, key store.Key) (again time.Duration, err error) {
-	m := r.lock(key)
-	defer m.Unlock()
-	record := r.Store.GameServers.Get(key)
-	resource, err := cluster.Find[server](ctx, r.cache, key)
+// errChanged means that the record is no longer as the plan saw it.
+const errChanged = queue.WaitingFor("a plan for the record as it is now")
+
+// pass is one server's facts, and the carrying out of the plan for them.
+type pass struct {
+	*Runtime
+	*tracked
+	key   store.Key
+	facts plan.Server
+	// record follows the pass's own writes.
+	record *store.GameServer
+}
+
+// reconcile takes one server a step further.
+func (r *Runtime) reconcile(ctx context.Context, key store.Key) (again time.Duration, err error) {
+	t := r.lock(key)
+	defer t.Unlock()
+	p, err := r.gather(ctx, key, t, false)
 	if err != nil {
 		return 0, err
 	}
-	if record == nil {
-		return 0, r.withoutRecord(ctx, key, m, m.newest(resource))
-	}
-	gs := record.Object
-	if resource == nil || !mirror.Linked(resource, gs) {
-		// The cache cannot tell a resource that is gone from one that is new.
-		if resource = nil; !lifecycle.NeedsRuntime(gs) {
-			if resource, err = cluster.Find[server](ctx, r.API, key); err != nil {
-				return 0, err
-			}
-		}
-		if resource != nil && !mirror.Linked(resource, gs) {
-			return 0, r.removeRecord(ctx, gs, "NameTaken")
+	if p.record == nil {
+		if r.ports.Release(key.String()); p.facts.Resource == nil {
+			r.servers.Delete(key)
+			r.deleted.Delete(key)
 		}
 	}
-	if resource = m.newest(resource); resource == nil {
-		return 0, r.withoutResource(ctx, m, record)
-	}
-
-	if gs.IsBeingDeleted() {
-		return 0, r.end(ctx, m, gs, resource)
-	}
-	if resource.DeletionTimestamp != nil {
-		if deferred, err := r.acceptDeletion(ctx, m, gs, resource); err != nil || !deferred {
+	next := plan.Next(p.facts, r.Clock.Now())
+	if slices.Contains(next.Steps, plan.Step(plan.Verify)) {
+		if p, err = r.gather(ctx, key, t, true); err != nil {
 			return 0, err
 		}
-	} else if edited, err := r.absorb(ctx, m, gs, resource); err != nil {
-		return 0, err
-	} else if edited {
-		r.pods.Add(key, "")
-		return 0, nil
+		next = plan.Next(p.facts, r.Clock.Now())
 	}
-	switch _, elsewhere := gs.DevAddress(); {
-	case lifecycle.Failed(gs):
-		return 0, nil
-	case elsewhere:
-		return 0, r.register(ctx, gs)
-	case unstarted(gs):
-		return 0, r.start(ctx, m, record, resource)
-	}
-	return r.observe(ctx, m, record, resource)
+	return next.Recheck, p.carryOut(ctx, next)
 }
 
-// unstarted reports whether a server has yet to be given its Pod.
-func unstarted(gs *server) bool {
-	state := gs.Status.State
-	return !lifecycle.Claimed(gs) || state == agonesv1.GameServerStatePortAllocation || state == agonesv1.GameServerStateCreating
-}
-
-func (r *Runtime) withoutRecord(ctx context.Context, key store.Key, m *memory, resource *server) error {
-	r.ports.Release(key.String())
-	if resource == nil {
-		r.memories.Delete(key)
-		r.removed.Delete(key)
-		return nil
-	}
-	needed, err := r.needsRecord(ctx, resource)
-	if err != nil {
-		return err
-	}
-	if needed {
-		return r.adopt(ctx, key, m)
-	}
-	_, err = r.dismantle(ctx, m, resource)
-	return err
-}
-
-// wasRemoved reports whether the deletion of a resource's record was seen, which a mere absence is not.
-func (r *Runtime) wasRemoved(resource *server) bool {
-	uid, _ := r.removed.Load(store.KeyOf(resource))
-	return uid == mirror.UIDOf(resource)
-}
-
-func (r *Runtime) withoutResource(ctx context.Context, m *memory, record *store.GameServer) error {
-	gs := record.Object
-	inSet := mirror.Owner(gs) != nil
-	switch {
-	case gs.IsBeingDeleted():
-		return r.removeRecord(ctx, gs, "")
-	case inSet && lifecycle.Failed(gs):
-		return nil // Its set reads the cause, and then replaces it.
-	case inSet && unstarted(gs):
-		return r.start(ctx, m, record, nil)
-	}
-	// Somebody took off the finalizer. Kubernetes collects the Pod.
-	return r.removeRecord(ctx, gs, lifecycle.ReasonDeleted)
-}
-
-// change applies a decision to a record, provided that the server is still in the state that it was made for.
-func (r *Runtime) change(ctx context.Context, seen *server, apply func(gs *server, now time.Time) error) error {
-	_, err := r.Store.GameServers.Update(ctx, store.KeyOf(seen), func(gs *server) error {
-		if gs.UID != seen.UID || gs.Status.State != seen.Status.State {
-			return cluster.ErrBehind
+func (p *pass) carryOut(ctx context.Context, next plan.Plan) error {
+	for _, step := range next.Steps {
+		err := p.take(ctx, step)
+		if refused, ok := errors.AsType[*refusal](err); ok {
+			return p.change(ctx, plan.MarkError{Reason: refused.reason, Message: refused.Error()})
+		} else if err != nil {
+			return err
 		}
-		return apply(gs, time.Now())
+	}
+	p.memory = next.Memory
+	return nil
+}
+
+func (p *pass) take(ctx context.Context, step plan.Step) error {
+	switch step := step.(type) {
+	case plan.Action:
+		return p.act(ctx, step)
+	case plan.Change:
+		return p.change(ctx, step)
+	case plan.CreateRecord:
+		return p.createRecord(ctx, step)
+	case plan.RemoveRecord:
+		_, err := p.Store.GameServers.Remove(ctx, p.key, p.sameRecord, store.WithReason(step.Reason))
+		return client.IgnoreNotFound(err)
+	case plan.Warn:
+		p.events.Say(ctx, announce.About(p.record.Object, true, step.Reason, step.Message))
+		return nil
+	case plan.Wait:
+		return queue.WaitingFor(step.For)
+	}
+	return fmt.Errorf("the step %T cannot be taken", step)
+}
+
+func (p *pass) act(ctx context.Context, action plan.Action) error {
+	switch action {
+	case plan.StoreEdits:
+		err := p.storeEdits(ctx)
+		if err == nil {
+			p.pods.Add(p.key, "")
+		}
+		return err
+	case plan.TakeOn:
+		return p.takeOn(ctx)
+	case plan.CreateResource:
+		return p.createResource(ctx)
+	case plan.CreatePod:
+		return p.createPod(ctx)
+	case plan.Mirror:
+		return p.writeMirror(ctx, nil)
+	case plan.TryMirror:
+		_ = p.writeMirror(ctx, nil)
+		return nil
+	case plan.DeleteResource:
+		return p.API.Remove(ctx, p.resource.DeepCopy())
+	case plan.DeletePod:
+		return p.API.Remove(ctx, p.facts.Pod.DeepCopy())
+	case plan.ReleaseResource:
+		return p.releaseResource(ctx)
+	}
+	return fmt.Errorf("the step %s cannot be taken", action)
+}
+
+func (p *pass) sameRecord(gs *server) error {
+	if gs.UID != p.record.Object.UID {
+		return errChanged
+	}
+	return nil
+}
+
+func (p *pass) change(ctx context.Context, change plan.Change) error {
+	changed, err := p.Store.GameServers.Update(ctx, p.key, func(gs *server) error {
+		if gs.Status.State != p.record.Object.Status.State || p.sameRecord(gs) != nil {
+			return errChanged
+		}
+		return change.Apply(gs, p.Clock.Now())
 	})
+	if err == nil && changed != p.record {
+		p.pods.Add(p.key, changed.Trace)
+	}
 	if errors.Is(err, lifecycle.ErrEnded) {
 		return nil
 	}
 	return client.IgnoreNotFound(err)
+}
+
+func (p *pass) createRecord(ctx context.Context, step plan.CreateRecord) (err error) {
+	if _, revision := edits.LastWritten(p.facts.Resource); step.Rebuilt {
+		err = recovery.Restore(ctx, p.Store.GameServers, step.Record, revision)
+	} else {
+		_, err = p.Store.GameServers.Create(ctx, step.Record)
+	}
+	if apierrors.IsAlreadyExists(err) {
+		return errChanged
+	}
+	return err
+}
+
+func (p *pass) releaseResource(ctx context.Context) error {
+	released := p.resource.DeepCopy()
+	released.Finalizers = slices.DeleteFunc(released.Finalizers, func(name string) bool {
+		return name == agonesv1.FinalizerName || name == agonesv1.LegacyFinalizerName
+	})
+	if len(released.Finalizers) == len(p.resource.Finalizers) {
+		return nil
+	}
+	return client.IgnoreNotFound(p.API.Change(ctx, p.resource, released))
 }

@@ -1,7 +1,5 @@
-// Package servers runs each GameServer record as a resource and a Pod, and keeps the three in step.
-//
-// A record is claimed before its resource is made, and removed only after its Pod and resource are gone. So a
-// resource without a record is new or has outlived the bus's data: it is given a record, never deleted.
+// Package servers runs each GameServer as a resource and a Pod. It gathers the facts about a server whenever they
+// change, and carries out the steps that package plan decides on.
 package servers
 
 import (
@@ -15,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetbus/fleetbus/internal/service/queue"
@@ -22,10 +21,10 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/announce"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/podspec"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/portpool"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/provision"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/rush"
 )
 
 const (
@@ -50,34 +49,34 @@ type Options struct {
 	NodeGrace time.Duration
 	// MirrorRate limits the mirror's writes.
 	MirrorRate *rate.Limiter
-	// Rush holds them back while allocations need the machine.
-	Rush *rush.Gauge
+	Clock      clock.PassiveClock
 }
 
 // Runtime serves one term of leadership.
 type Runtime struct {
 	Options
-	cache   *cluster.Cache
-	events  *announce.Announcer
-	ports   *portpool.Pool
-	pods    *queue.Queue
-	mirror  *queue.Queue
-	backlog backlog
+	Backlog mirror.Backlog
+
+	cache  *cluster.Cache
+	events *announce.Announcer
+	ports  *portpool.Pool
+	// pods holds the servers that need a plan, and mirrors those whose resource may be behind.
+	pods, mirrors *queue.Queue
 	// perNamespace counts resources. Only their watcher touches it.
 	perNamespace map[string]int
-	// memories holds a *memory for each key, and removed, the UID of each record that was seen to be deleted.
-	memories, removed sync.Map
+	// servers holds a *tracked for each key, and deleted the UID of each record that was seen to be deleted.
+	servers, deleted sync.Map
 }
 
 // New returns a runtime.
 func New(options Options, cache *cluster.Cache) *Runtime {
 	return &Runtime{
 		Options: options, cache: cache, ports: portpool.New(options.Ranges), perNamespace: map[string]int{},
-		pods: queue.New("run server", 0, options.Log), mirror: queue.New("mirror server", 0, options.Log),
+		pods: queue.New("run server", 0, options.Log), mirrors: queue.New("mirror server", 0, options.Log),
 	}
 }
 
-// Run works until ctx ends. Call AdoptAll first, or ports that are in use could be picked.
+// Run works until ctx ends. Call RestoreServers first, or ports that are in use could be picked.
 func (r *Runtime) Run(ctx context.Context, events *announce.Announcer) error {
 	r.events = events
 	defer r.Store.GameServers.Watch(r.recordChanged)()
@@ -89,8 +88,8 @@ func (r *Runtime) Run(ctx context.Context, events *announce.Announcer) error {
 		return err
 	}
 	var running sync.WaitGroup
-	running.Go(func() { r.mirror.Run(ctx, mirrorWorkers, r.mirrorPass) })
-	r.pods.Run(ctx, podWorkers, r.pass)
+	running.Go(func() { r.mirrors.Run(ctx, mirrorWorkers, r.updateMirror) })
+	r.pods.Run(ctx, podWorkers, r.reconcile)
 	running.Wait()
 	return nil
 }
@@ -106,7 +105,7 @@ func (r *Runtime) recordChanged(change store.Change[*server]) {
 	key := change.Latest().Key()
 	if change.New == nil {
 		if change.Tombstone != nil {
-			r.removed.Store(key, change.Old.Object.UID)
+			r.deleted.Store(key, change.Old.Object.UID)
 		}
 		r.ports.Release(key.String())
 		r.pods.Add(key, "")
@@ -120,8 +119,8 @@ func (r *Runtime) recordChanged(change store.Change[*server]) {
 	if moved {
 		r.pods.Add(key, change.New.Trace)
 	}
-	r.backlog.add(key, time.Now())
-	r.mirror.AddAfter(key, mirrorDelay(gs, moved))
+	r.Backlog.Add(key, r.Clock.Now())
+	r.mirrors.AddAfter(key, mirror.Delay(gs, moved))
 }
 
 func (r *Runtime) resourceChanged(before, after *server) {
@@ -131,7 +130,7 @@ func (r *Runtime) resourceChanged(before, after *server) {
 		r.perNamespace[key.Namespace]++
 	}
 	if after != nil {
-		r.mirror.AddAfter(key, transitDelay)
+		r.mirrors.AddAfter(key, mirror.StartDelay)
 	} else if r.perNamespace[key.Namespace]--; r.perNamespace[key.Namespace] == 0 {
 		// A namespace that loses its last server may be on its way out, and come back bare.
 		delete(r.perNamespace, key.Namespace)

@@ -16,9 +16,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetbus/fleetbus/internal/model/resource"
+	"github.com/fleetbus/fleetbus/internal/service/queue"
 	"github.com/fleetbus/fleetbus/internal/store"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 )
 
 type object[T any] interface {
@@ -46,7 +47,7 @@ func (k *kind[T, P]) declare(from, record P) {
 	from = from.DeepCopyObject().(P)
 	from.Default()
 	record.SetLabels(maps.Clone(from.GetLabels()))
-	record.SetAnnotations(mirror.Annotations(from, record.GetAnnotations()))
+	record.SetAnnotations(link.Annotations(from, record.GetAnnotations()))
 	k.copySpec(from, record)
 }
 
@@ -72,7 +73,7 @@ func (k *kind[T, P]) settled(key store.Key, resource P) bool {
 	if record == nil {
 		return resource == nil || resource.GetDeletionTimestamp() != nil
 	}
-	return !ending(resource) && mirror.Linked(resource, record.Object) && k.agrees(resource, record.Object)
+	return !ending(resource) && link.Same(resource, record.Object) && k.agrees(resource, record.Object)
 }
 
 const windDown = 2 * time.Second
@@ -92,7 +93,7 @@ func (k *kind[T, P]) pull(ctx context.Context, key store.Key) error {
 			return err
 		}
 		record := k.table.Get(key)
-		if record != nil && mirror.Owner(record.Object) != nil {
+		if record != nil && link.Owner(record.Object) != nil {
 			return nil // A Fleet's set follows its Fleet.
 		}
 		live, err := cluster.Find[T, P](ctx, k.api, key)
@@ -105,16 +106,16 @@ func (k *kind[T, P]) pull(ctx context.Context, key store.Key) error {
 			return nil
 		case record == nil:
 			err = k.adopt(ctx, live)
-		case ending(live) || !mirror.Linked(live, record.Object):
+		case ending(live) || !link.Same(live, record.Object):
 			if err = k.end(ctx, record); err != nil || !wanted {
 				return client.IgnoreNotFound(err)
 			}
-			// The name has a new bearer, which must wait until the controller has wound the old one down.
+			// A new object has the name, and gets its record once the old one is gone.
 			if !await(ctx, windDown, func() bool {
 				now := k.table.Get(key)
 				return now == nil || now.Object.GetUID() != record.Object.GetUID()
 			}) {
-				return cluster.ErrBehind
+				return queue.WaitingFor("the deletion of an earlier object of this name")
 			}
 			continue
 		default:
@@ -142,7 +143,7 @@ func (k *kind[T, P]) sameDeclaration(a, b P) bool {
 // adopt creates a resource's record. The status comes along, for a bus that has lost its data.
 func (k *kind[T, P]) adopt(ctx context.Context, live P) error {
 	record := live.DeepCopyObject().(P)
-	mirror.ToRecord(record)
+	link.ToRecord(record)
 	k.declare(live, record)
 	if k.own != nil {
 		if wanted, err := k.own(ctx, live, record); err != nil || !wanted {

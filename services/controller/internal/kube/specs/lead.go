@@ -19,7 +19,7 @@ import (
 	multiclusterv1 "github.com/fleetbus/fleetbus/pkg/api/multicluster/v1"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/announce"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/cluster"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 )
 
 const (
@@ -28,16 +28,16 @@ const (
 	statusPace = 500 * time.Millisecond
 )
 
-// AdoptOwners gives every Fleet, and then every set, a record that agrees with it.
-func (s *Syncer) AdoptOwners(ctx context.Context, cache *cluster.Cache) error {
+// RestoreFleets gives every Fleet, and then every set, a record that agrees with it.
+func (s *Syncer) RestoreFleets(ctx context.Context, cache *cluster.Cache) error {
 	if err := s.fleets.adoptAll(ctx, cache, s.log, &agonesv1.FleetList{}); err != nil {
 		return err
 	}
 	return s.sets.adoptAll(ctx, cache, s.log, &agonesv1.GameServerSetList{})
 }
 
-// AdoptRest does so for autoscalers and policies. Call it last: an autoscaler acts at once on the servers it sees.
-func (s *Syncer) AdoptRest(ctx context.Context, cache *cluster.Cache) error {
+// RestorePolicies does so for autoscalers and allocation policies.
+func (s *Syncer) RestorePolicies(ctx context.Context, cache *cluster.Cache) error {
 	return errors.Join(
 		s.policies.adoptAll(ctx, cache, s.log, &multiclusterv1.GameServerAllocationPolicyList{}),
 		s.autoscalers.adoptAll(ctx, cache, s.log, &autoscalingv1.FleetAutoscalerList{}),
@@ -113,12 +113,12 @@ func (k *kind[T, P]) lead(ctx context.Context, cache *cluster.Cache, log *slog.L
 	running.Go(func() {
 		statuses.Run(ctx, workers, func(ctx context.Context, key store.Key) (time.Duration, error) {
 			record := k.table.Get(key)
-			shown, err := cluster.Find[T, P](ctx, cache, key)
-			if k.status == nil || record == nil || shown == nil || !mirror.Linked(shown, record.Object) {
+			existing, err := cluster.Find[T, P](ctx, cache, key)
+			if k.status == nil || record == nil || existing == nil || !link.Same(existing, record.Object) {
 				return 0, err
 			}
 			_, force := blank.Load(key)
-			if err = k.report(ctx, shown, record, force); err == nil {
+			if err = k.report(ctx, existing, record, force); err == nil {
 				blank.Delete(key)
 			}
 			return 0, err

@@ -2,6 +2,7 @@ package specs
 
 import (
 	"context"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -10,28 +11,28 @@ import (
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/model/resource"
 	"github.com/fleetbus/fleetbus/internal/store"
-	"github.com/fleetbus/fleetbus/services/controller/internal/kube/mirror"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 )
 
 func (s *Syncer) endFleet(ctx context.Context, record *store.Fleet) error {
 	if err := releaseOrphans(ctx, s, record.Object, resource.GameServerSet, s.store.GameServerSets); err != nil {
 		return err
 	}
-	return endOwner(ctx, s.store.Fleets, record)
+	return endOwner(ctx, s.store.Fleets, record, s.clock.Now())
 }
 
 func (s *Syncer) endSet(ctx context.Context, record *store.GameServerSet) error {
 	if err := releaseOrphans(ctx, s, record.Object, resource.GameServer, s.store.GameServers); err != nil {
 		return err
 	}
-	return endOwner(ctx, s.store.GameServerSets, record)
+	return endOwner(ctx, s.store.GameServerSets, record, s.clock.Now())
 }
 
 // endOwner starts the deletion that the controller passes on to all that a record owns, matches included.
-func endOwner[T store.Object](ctx context.Context, table *store.Table[T], record *store.Record[T]) error {
+func endOwner[T store.Object](ctx context.Context, table *store.Table[T], record *store.Record[T], now time.Time) error {
 	_, err := table.Update(ctx, record.Key(), func(current T) error {
 		if current.GetUID() == record.Object.GetUID() && current.GetDeletionTimestamp() == nil {
-			current.SetDeletionTimestamp(new(metav1.Now().Rfc3339Copy()))
+			current.SetDeletionTimestamp(new(metav1.NewTime(now).Rfc3339Copy()))
 		}
 		return nil
 	}, store.WithReason(lifecycle.ReasonDeleted))
@@ -50,7 +51,7 @@ func releaseOrphans[T store.Object](ctx context.Context, s *Syncer, owner metav1
 		for i := range dependents.Items {
 			orphan := &dependents.Items[i]
 			record := table.Get(store.KeyOf(orphan))
-			if mirror.Owner(orphan) != nil || record == nil || !mirror.Linked(orphan, record.Object) || !ownedBy(record.Object, owner.GetUID()) {
+			if link.Owner(orphan) != nil || record == nil || !link.Same(orphan, record.Object) || !ownedBy(record.Object, owner.GetUID()) {
 				continue
 			}
 			_, err := table.Update(ctx, record.Key(), func(current T) error {
@@ -68,6 +69,6 @@ func releaseOrphans[T store.Object](ctx context.Context, s *Syncer, owner metav1
 }
 
 func ownedBy(object metav1.Object, uid types.UID) bool {
-	owner := mirror.Owner(object)
+	owner := link.Owner(object)
 	return owner != nil && owner.UID == uid
 }

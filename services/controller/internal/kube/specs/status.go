@@ -28,7 +28,7 @@ func (k *kind[T, P]) report(ctx context.Context, resource P, record *store.Recor
 			*seen = max(1, resource.GetGeneration()-1)
 		}
 	}
-	if shown, _ := k.status(resource); !force && equality.Semantic.DeepEqual(shown, status) {
+	if existing, _ := k.status(resource); !force && equality.Semantic.DeepEqual(existing, status) {
 		return nil
 	}
 	// Replacing the whole status needs no lock against changes to the spec, and writes zeros for kubectl to show.

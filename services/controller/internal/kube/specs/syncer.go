@@ -6,8 +6,10 @@ import (
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/clock"
 
 	"github.com/fleetbus/fleetbus/internal/model/resource"
+	"github.com/fleetbus/fleetbus/internal/service/queue"
 	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
@@ -28,6 +30,7 @@ type Syncer struct {
 	api   *cluster.Client
 	store *store.Store
 	log   *slog.Logger
+	clock clock.PassiveClock
 
 	fleets      *kind[fleet, *fleet]
 	sets        *kind[set, *set]
@@ -41,8 +44,8 @@ type Syncer struct {
 }
 
 // New returns a syncer.
-func New(api *cluster.Client, st *store.Store, log *slog.Logger) *Syncer {
-	s := &Syncer{api: api, store: st, log: log}
+func New(api *cluster.Client, st *store.Store, log *slog.Logger, clock clock.PassiveClock) *Syncer {
+	s := &Syncer{api: api, store: st, log: log, clock: clock}
 	s.fleets = &kind[fleet, *fleet]{
 		api: api, store: st, table: st.Fleets, end: s.endFleet,
 		copySpec: func(from, to *fleet) {
@@ -84,7 +87,7 @@ func removeFrom[T store.Object](table *store.Table[T]) func(context.Context, *st
 	return func(ctx context.Context, record *store.Record[T]) error {
 		_, err := table.Remove(ctx, record.Key(), func(current T) error {
 			if current.GetUID() != record.Object.GetUID() {
-				return cluster.ErrBehind
+				return queue.WaitingFor("the view to drop a record whose name was used again")
 			}
 			return nil
 		})

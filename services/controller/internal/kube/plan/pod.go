@@ -1,10 +1,10 @@
-// Package verdict judges Pods and nodes as they are now, and says what follows for a game server.
-package verdict
+package plan
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,61 +12,66 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// Outcome is what follows for a server.
-type Outcome int
-
-// The outcomes.
+// How long a Pod may wait before its server says so: for a named obstacle, and for no known cause.
 const (
-	// Fine changes nothing.
-	Fine Outcome = iota
-	// Pending is a Pod that is on its way.
-	Pending
-	// Blocked is a Pod that cannot get a node, an image or the like. It is reported, never ended.
-	Blocked
-	// Failed makes the server Unhealthy.
-	Failed
-	// Finished shuts the server down.
-	Finished
+	blockedPatience = 3 * time.Second
+	pendingPatience = time.Minute
 )
 
-// Verdict is an outcome with its cause.
-type Verdict struct {
-	Outcome Outcome
-	Reason  string
-	Message string
-}
-
-// OfPod judges a server's Pod, which is nil if it is gone.
-func OfPod(gs *agonesv1.GameServer, pod *corev1.Pod) Verdict {
+// podEnding returns the step that ends a server because of its Pod, or nil. The Pod is nil if it is gone.
+func podEnding(gs *agonesv1.GameServer, pod *corev1.Pod) Step {
 	if pod == nil {
-		return Verdict{Failed, "PodMissing", "The Pod is gone"}
+		return MarkUnhealthy{"PodMissing", "The Pod is gone"}
 	}
-	game := statusOf(pod, gs.Spec.Container)
-	ended := ending(gs, pod, game)
-	over := ended != nil || pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
+	exit := gameExit(gs, pod)
+	over := exit != nil || pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 	switch {
 	case pod.DeletionTimestamp != nil && (over || !lifecycle.Busy(gs)):
-		return Verdict{Failed, "PodDeleted", "The Pod was deleted"}
+		return MarkUnhealthy{"PodDeleted", "The Pod was deleted"}
 	case pod.DeletionTimestamp != nil:
-		// A match may use the Pod's grace period.
-		return Verdict{}
+		return nil // A match may use the Pod's grace period.
 	case pod.Status.Phase == corev1.PodFailed && pod.Status.Reason != "":
-		return Verdict{Failed, "PodFailed", join(pod.Status.Reason, pod.Status.Message)}
-	case ended != nil && ended.ExitCode == 0:
-		return Verdict{Finished, "Exited", "The game exited with code 0"}
-	case ended != nil:
-		return Verdict{Failed, "Crashed", join(fmt.Sprintf("The game exited with code %d", ended.ExitCode), ended.Reason)}
+		return MarkUnhealthy{"PodFailed", join(pod.Status.Reason, pod.Status.Message)}
+	case exit != nil && exit.ExitCode == 0:
+		return ShutDown{"Exited", "The game exited with code 0"}
+	case exit != nil:
+		return MarkUnhealthy{"Crashed", join(fmt.Sprintf("The game exited with code %d", exit.ExitCode), exit.Reason)}
 	case pod.Status.Phase == corev1.PodFailed:
-		return Verdict{Failed, "PodFailed", join("The Pod failed before the game started", failedInit(pod))}
+		return MarkUnhealthy{"PodFailed", join("The Pod failed before the game started", failedInit(pod))}
 	case pod.Status.Phase == corev1.PodSucceeded:
-		return Verdict{Finished, "Exited", "The Pod completed"}
-	case starting(gs) && (game == nil || game.State.Running == nil && game.RestartCount == 0):
-		if cause := obstacle(pod); cause != "" {
-			return Verdict{Blocked, "PodBlocked", cause}
-		}
-		return Verdict{Pending, "PodPending", "The Pod waits for a node, its images, its volumes or its init containers"}
+		return ShutDown{"Exited", "The Pod completed"}
 	}
-	return Verdict{}
+	return nil
+}
+
+// podWaits returns why a server's game has not started yet, and how long that is normal. The cause is empty if it has.
+func podWaits(gs *agonesv1.GameServer, pod *corev1.Pod) (cause string, patience time.Duration) {
+	game := statusOf(pod, gs.Spec.Container)
+	if !starting(gs) || podEnding(gs, pod) != nil || game != nil && (game.State.Running != nil || game.RestartCount > 0) {
+		return "", 0
+	}
+	if cause := obstacle(pod); cause != "" {
+		return cause, blockedPatience
+	}
+	return "The Pod waits for a node, its images, its volumes or its init containers", pendingPatience
+}
+
+// reportWait puts the cause of a long wait in the server's status, and takes it out afterwards. Waiting ends no server.
+func (p *Plan) reportWait(s Server, now time.Time) {
+	cause, patience := podWaits(s.Record, s.Pod)
+	switch left := patience - now.Sub(lifecycle.Since(s.Record)); {
+	case cause == "":
+		if s.Memory.Stalled && s.Record.Status.Reason == lifecycle.ReasonStalled {
+			p.add(ClearStall{})
+		}
+		p.Memory.Stalled = false
+	case left > 0:
+		p.recheck(left)
+	default:
+		if p.Memory.Stalled = true; s.Record.Status.Message != cause {
+			p.add(Stall{cause})
+		}
+	}
 }
 
 func starting(gs *agonesv1.GameServer) bool {
@@ -82,9 +87,10 @@ func statusOf(pod *corev1.Pod, container string) *corev1.ContainerStatus {
 	return nil
 }
 
-// ending returns the end of the game's container, if that also ends the server.
+// gameExit returns the end of the game's container, if that also ends the server.
 // The Pod's phase would hide it behind a restart, or behind another container that runs on.
-func ending(gs *agonesv1.GameServer, pod *corev1.Pod, game *corev1.ContainerStatus) *corev1.ContainerStateTerminated {
+func gameExit(gs *agonesv1.GameServer, pod *corev1.Pod) *corev1.ContainerStateTerminated {
+	game := statusOf(pod, gs.Spec.Container)
 	if game == nil {
 		return nil
 	}
@@ -116,7 +122,7 @@ func failedInit(pod *corev1.Pod) string {
 	return ""
 }
 
-// obstacle words the cause so that it holds still while Kubernetes retries: each new text is a write.
+// obstacle names what keeps a Pod from starting. The text stays the same while Kubernetes retries, since each new text is a write.
 func obstacle(pod *corev1.Pod) string {
 	if pod.Spec.NodeName == "" {
 		for _, condition := range pod.Status.Conditions {

@@ -1,4 +1,4 @@
-package allocator
+package recovery
 
 import (
 	"context"
@@ -13,9 +13,9 @@ import (
 // checkPatience bounds the wait, since allocation must go on without a controller or an API server.
 const checkPatience = 30 * time.Second
 
-// awaitCheck waits until a cluster's controller has compared the store with the resources. A program that has just
-// started cannot tell an older copy of the store, in which servers that are in matches show as Ready.
-func awaitCheck(ctx context.Context, env *service.Env) {
+// Await waits until the leading controller has been through recovery. A program that has just started cannot tell an
+// older copy of the store, in which servers that are in matches look Ready.
+func Await(ctx context.Context, env *service.Env) {
 	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, checkPatience, true, func(ctx context.Context) (bool, error) {
 		if !env.Store.Inherited() {
 			return true, nil

@@ -1,4 +1,4 @@
-package servers
+package mirror
 
 import (
 	"sync"
@@ -14,17 +14,15 @@ var (
 	pendingDesc = prometheus.NewDesc("fleetbus_mirror_pending", "GameServer resources that are behind the bus.", nil, nil)
 )
 
-// backlog knows since when each resource has been behind its record.
-type backlog struct {
+// Backlog knows since when each resource has been behind its record. It is a Prometheus collector.
+type Backlog struct {
 	mu sync.Mutex
-	// A change moves from waiting to writing while its pass runs.
+	// A change moves from waiting to writing while it is written.
 	waiting, writing map[store.Key]time.Time
 }
 
-// Metrics reports how far the mirror is behind.
-func (r *Runtime) Metrics() prometheus.Collector { return &r.backlog }
-
-func (b *backlog) add(key store.Key, at time.Time) {
+// Add notes a change of a record.
+func (b *Backlog) Add(key store.Key, at time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.waiting == nil {
@@ -35,17 +33,17 @@ func (b *backlog) add(key store.Key, at time.Time) {
 	}
 }
 
-// take begins a pass, and says since when the resource is behind, if it is. A pass that fails leaves that as it was.
-func (b *backlog) take(key store.Key) (since time.Time, finish func(written bool)) {
+// Begin notes the start of a write. If it finishes without success, the resource is as far behind as before.
+func (b *Backlog) Begin(key store.Key) (finish func(written bool)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	since, ok := b.waiting[key]
 	if !ok {
-		return since, func(bool) {}
+		return func(bool) {}
 	}
 	delete(b.waiting, key)
 	b.writing[key] = since
-	return since, func(written bool) {
+	return func(written bool) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		if delete(b.writing, key); !written {
@@ -54,7 +52,7 @@ func (b *backlog) take(key store.Key) (since time.Time, finish func(written bool
 	}
 }
 
-func (b *backlog) measure(now time.Time) (lag time.Duration, pending int) {
+func (b *Backlog) measure(now time.Time) (lag time.Duration, pending int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, changes := range []map[store.Key]time.Time{b.waiting, b.writing} {
@@ -65,12 +63,12 @@ func (b *backlog) measure(now time.Time) (lag time.Duration, pending int) {
 	return lag, len(b.waiting) + len(b.writing)
 }
 
-func (b *backlog) Describe(to chan<- *prometheus.Desc) {
+func (b *Backlog) Describe(to chan<- *prometheus.Desc) {
 	to <- lagDesc
 	to <- pendingDesc
 }
 
-func (b *backlog) Collect(to chan<- prometheus.Metric) {
+func (b *Backlog) Collect(to chan<- prometheus.Metric) {
 	lag, pending := b.measure(time.Now())
 	to <- prometheus.MustNewConstMetric(lagDesc, prometheus.GaugeValue, lag.Seconds())
 	to <- prometheus.MustNewConstMetric(pendingDesc, prometheus.GaugeValue, float64(pending))

@@ -1,4 +1,4 @@
-package mirror
+package edits
 
 import (
 	"crypto/sha256"
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 )
 
 // A digest stands for a field's name or value, so that a base stays small beside lists of a thousand values.
@@ -25,7 +26,8 @@ func digestOf(parts ...string) digest {
 	return digest(sum[:])
 }
 
-// Base is the fields of a GameServer that a user may edit, as they once were. It is the third side of a diff.
+// Base is the fields of a GameServer that a user may edit, as the mirror last wrote them. A field of the resource that
+// differs from it was edited. One that differs only from the record is merely out of date.
 type Base map[digest]digest
 
 // The kinds of field. All but state and players come once for each key.
@@ -49,7 +51,7 @@ func BaseOf(gs *agonesv1.GameServer) Base {
 	for key, value := range gs.Labels {
 		set(label, key, value)
 	}
-	for key, value := range Annotations(gs, nil) {
+	for key, value := range link.Annotations(gs, nil) {
 		set(annotation, key, value)
 	}
 	set(state, "", string(gs.Status.State))
@@ -77,8 +79,8 @@ func (b Base) differs(other Base, kind, key string) bool {
 // Matches reports whether a server's editable fields are those of the base.
 func (b Base) Matches(gs *agonesv1.GameServer) bool { return maps.Equal(b, BaseOf(gs)) }
 
-// encode includes the resource's generation, so that no two writes leave the same text.
-func (b Base) encode(revision uint64, generation int64) string {
+// Encode returns the text that LastWritten reads. With the resource's generation in it, no two writes leave the same text.
+func (b Base) Encode(revision uint64, generation int64) string {
 	fields := make([]string, 0, len(b))
 	for name, value := range b {
 		fields = append(fields, base64.RawURLEncoding.EncodeToString(append(name[:], value[:]...)))
@@ -91,7 +93,7 @@ func (b Base) encode(revision uint64, generation int64) string {
 // The base is nil if the resource does not say.
 func LastWritten(resource *agonesv1.GameServer) (Base, uint64) {
 	const pair = 2 * len(digest{})
-	head, tail, _ := strings.Cut(resource.Annotations[Written], ".")
+	head, tail, _ := strings.Cut(resource.Annotations[link.Written], ".")
 	head, _, _ = strings.Cut(head, "-")
 	revision, err := strconv.ParseUint(head, 10, 64)
 	if err != nil {

@@ -1,6 +1,6 @@
-// Package mirror relates resources in the API server to records on the bus: which belongs to which,
-// what a resource should show, and what a user has changed on it.
-package mirror
+// Package link says which resource in the Kubernetes API belongs to which record in the store, and copies
+// metadata from one to the other.
+package link
 
 import (
 	"maps"
@@ -33,8 +33,8 @@ func UIDOf(resource metav1.Object) types.UID {
 	return resource.GetUID()
 }
 
-// Linked reports whether a resource and a record of one name are the same object, and not an old and a new one.
-func Linked(resource, record metav1.Object) bool {
+// Same reports whether a resource and a record of one name are the same object, and not an old and a new one.
+func Same(resource, record metav1.Object) bool {
 	if UIDOf(resource) == record.GetUID() {
 		return true
 	}

@@ -1,0 +1,73 @@
+package plan
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
+)
+
+// NewAddress is an address that a server's node has had since some time, and that the server does not have yet.
+type NewAddress struct {
+	Address string
+	Since   time.Time
+}
+
+// followAddress gives a server its first address at once, and a new one only when the node has kept that for its
+// grace period: a cloud may drop an address for a few seconds.
+func (p *Plan) followAddress(s Server, now time.Time) {
+	status := &s.Record.Status
+	at, ok := locate(s.Pod, s.Node)
+	if !ok || status.NodeName == at.NodeName && status.Address == at.Address && slices.Equal(status.Addresses, at.Addresses) {
+		p.Memory.NewAddress = NewAddress{}
+		return
+	}
+	if status.Address == "" {
+		p.add(Place(at))
+		return
+	}
+	if p.Memory.NewAddress.Address != at.Address {
+		p.Memory.NewAddress = NewAddress{at.Address, now}
+	}
+	keepsOld := slices.ContainsFunc(at.Addresses, func(a corev1.NodeAddress) bool { return a.Address == status.Address })
+	switch left := s.NodeGrace - now.Sub(p.Memory.NewAddress.Since); {
+	case left > 0:
+		p.recheck(left)
+	case !keepsOld && replaceable(s.Record):
+		// Its game may have published the address that it started with.
+		p.add(ShutDown{"AddressChanged", fmt.Sprintf("Node %s no longer has the address %s", at.NodeName, status.Address)})
+	default:
+		p.add(Place(at))
+	}
+}
+
+// locate returns where players find a Pod, once it has an IP address and its node has a usable address.
+func locate(pod *corev1.Pod, node *corev1.Node) (lifecycle.Placement, bool) {
+	if node == nil || len(pod.Status.PodIPs) == 0 {
+		return lifecycle.Placement{}, false
+	}
+	at := lifecycle.Placement{NodeName: node.Name, Address: bestAddress(node), Addresses: slices.Clone(node.Status.Addresses)}
+	for _, ip := range pod.Status.PodIPs {
+		at.Addresses = append(at.Addresses, corev1.NodeAddress{Type: agonesv1.NodePodIP, Address: ip.IP})
+	}
+	return at, at.Address != ""
+}
+
+func bestAddress(node *corev1.Node) string {
+	for _, kind := range []corev1.NodeAddressType{corev1.NodeExternalDNS, corev1.NodeExternalIP, corev1.NodeInternalDNS, corev1.NodeInternalIP} {
+		for _, a := range node.Status.Addresses {
+			if a.Type != kind || a.Address == "" {
+				continue
+			}
+			if _, err := netip.ParseAddr(a.Address); err == nil || kind == corev1.NodeExternalDNS || kind == corev1.NodeInternalDNS {
+				return a.Address
+			}
+		}
+	}
+	return ""
+}
