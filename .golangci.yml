@@ -138,7 +138,7 @@ linters:
             - pkg: github.com/fleetbus/fleetbus/
             - pkg: k8s.io/client-go
             - pkg: sigs.k8s.io/controller-runtime
-        # The CLI never talks to Kubernetes.
+        # The CLI has no Kubernetes client of its own.
         cli:
           files: ["**/cmd/fleetbus/**", "!$test"]
           deny:

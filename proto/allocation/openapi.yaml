@@ -4,6 +4,6 @@ openapiOptions:
       option:
         info:
           title: fleetbus allocator
-          description: The REST interface that a matchmaker calls to claim a game server. It is compatible with Agones.
+          description: The REST interface that a matchmaker calls to allocate a game server. It is compatible with Agones.
           version: v1
         schemes: [HTTPS, HTTP]

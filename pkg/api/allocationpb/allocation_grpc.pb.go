@@ -30,7 +30,7 @@ const (
 //
 // AllocationService hands game servers to matchmakers.
 type AllocationServiceClient interface {
-	// Claim one game server. The reply comes once the claim is stored.
+	// Allocate one game server. The reply comes once the allocation is stored.
 	Allocate(ctx context.Context, in *AllocationRequest, opts ...grpc.CallOption) (*AllocationResponse, error)
 }
 
@@ -58,7 +58,7 @@ func (c *allocationServiceClient) Allocate(ctx context.Context, in *AllocationRe
 //
 // AllocationService hands game servers to matchmakers.
 type AllocationServiceServer interface {
-	// Claim one game server. The reply comes once the claim is stored.
+	// Allocate one game server. The reply comes once the allocation is stored.
 	Allocate(context.Context, *AllocationRequest) (*AllocationResponse, error)
 	mustEmbedUnimplementedAllocationServiceServer()
 }

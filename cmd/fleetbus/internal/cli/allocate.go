@@ -33,8 +33,8 @@ func newAllocateCommand(a *app) *cobra.Command {
 	var o allocateOptions
 	cmd := &cobra.Command{
 		Use:   "allocate [FLEET] [-l SELECTOR | -f FILE]",
-		Short: "Claim a Ready game server, as a matchmaker would",
-		Long: `Claim a Ready game server and print where it is. The exit code is 1 if none is available.
+		Short: "Allocate a Ready game server, as a matchmaker would",
+		Long: `Allocate a Ready game server and print where it is. The exit code is 1 if none is available.
 
 For ordered selectors, counters, lists or other clusters, give a GameServerAllocation with -f.`,
 		Example: `  fleetbus allocate --fleet demo
