@@ -20,10 +20,9 @@ func TestARepeatedDeleteSucceedsAndDeletesOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var mu sync.Mutex
 			uid, deletions := types.UID("first"), 0
-			rest := &apiServer{gs: fleettest.GameServer("other")}
 			cfg := inCluster(t, func(w http.ResponseWriter, r *http.Request) {
 				if !strings.HasSuffix(r.URL.Path, "/fleets/arena") {
-					rest.ServeHTTP(w, r)
+					http.Error(w, "only the fleet is served", http.StatusServiceUnavailable)
 					return
 				}
 				mu.Lock()

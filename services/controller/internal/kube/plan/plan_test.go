@@ -96,6 +96,7 @@ func TestWhatHappensNextToAServer(t *testing.T) {
 		"a lost match comes back as a match":      {ready(match, noRecord), "CreateRecord Allocated"},
 		"a lost Ready server is held":             {ready(noRecord), "CreateRecord Reserved"},
 		"even if its resource was deleted":        {ready(noRecord, resourceDeleted), "CreateRecord Reserved"},
+		"and its set is gone":                     {ready(noRecord, resourceDeleted, noSet), "CreateRecord Reserved"},
 		"a game that never ran needs no hold":     {ready(in("Scheduled"), waiting("ErrImagePull"), noRecord), "CreateRecord Scheduled"},
 		"a lost server waits for its set":         {ready(noRecord, noSet), "Wait…"},
 		"a deleted record's resource is not kept": {ready(noRecord, func(s *Server) { s.RecordDeleted = true }), "TryMirror, DeleteResource, DeletePod"},

@@ -14,9 +14,10 @@ import (
 
 var (
 	states = []agonesv1.GameServerState{"PortAllocation", "Creating", "Starting", "Scheduled", "RequestReady", "Ready", "Reserved", "Allocated", "Unhealthy", "Error", "Shutdown"}
-	// Neither is a user's doing, or the game's.
-	nodeTrouble = []given{cordoned, scaledIn, nodeSilentFor(time.Hour), nodeAt("192.0.2.2"), pinned, tolerant, exited(1, 1), standalone, unplaced}
-	podTrouble  = []given{exited(0, 0), exited(0, 1), restartedAt(now), waiting("ImagePullBackOff"), evicted, podDeleted, unschedulable}
+	// None of these may end a match.
+	harmless = []given{cordoned, scaledIn, nodeSilentFor(time.Hour), nodeAt("192.0.2.2"), pinned, tolerant, exited(1, 1), standalone, unplaced}
+	// These may.
+	podTrouble = []given{exited(0, 0), exited(0, 1), restartedAt(now), waiting("ImagePullBackOff"), evicted, podDeleted, unschedulable}
 )
 
 // some draws a few of the changes, in their order.
@@ -32,7 +33,7 @@ func anyMemory(t *rapid.T) given {
 }
 
 func anything(t *rapid.T) []given {
-	return slices.Concat([]given{in(rapid.SampledFrom(states).Draw(t, "state")), anyMemory(t)}, some(t, nodeTrouble...), some(t, podTrouble...),
+	return slices.Concat([]given{in(rapid.SampledFrom(states).Draw(t, "state")), anyMemory(t)}, some(t, harmless...), some(t, podTrouble...),
 		some(t, justAllocated, labelled, recordDeleted, resourceDeleted, cached, noSet, noPod, noResource, noRecord))
 }
 
@@ -49,7 +50,7 @@ func TestOnlyItsUserOrItsPodEndsAMatch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		// A user who deletes a resource that looks Ready has not asked to end a match.
 		start := rapid.SampledFrom([][]given{{match}, {justAllocated}, {justAllocated, resourceDeleted}}).Draw(t, "start")
-		s := ready(slices.Concat(start, []given{anyMemory(t)}, some(t, nodeTrouble...), some(t, labelled, cached, noSet, noRecord))...)
+		s := ready(slices.Concat(start, []given{anyMemory(t)}, some(t, harmless...), some(t, labelled, cached, noSet, noRecord))...)
 		if !s.Verified {
 			rapid.SampledFrom([]given{cached, noPod, noResource}).Draw(t, "what the cache lacks")(&s)
 		}
