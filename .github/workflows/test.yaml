@@ -12,7 +12,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        targets: [test, lint verify compat, test-node test-browser test-alerts test-faults]
+        targets: [test, test-integration, lint verify compat, test-node test-browser test-alerts test-faults]
     steps:
       - uses: actions/checkout@v5
         with: {fetch-depth: 0, persist-credentials: false}
@@ -22,6 +22,8 @@ jobs:
         with: {version: v3.19.0}
       - if: contains(matrix.targets, 'test-alerts')
         run: sudo apt-get update && sudo apt-get install -y --no-install-recommends prometheus
+      - if: matrix.targets == 'test-integration'
+        uses: mamba-org/setup-micromamba@v2
       - run: make ${{ matrix.targets }}
 
   platforms:
