@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"log"
 	"reflect"
 	"strings"
 
@@ -93,7 +94,7 @@ func envelope[T any](g *schemas, name string, required ...string) *schema {
 	s.Required = required
 	for member, property := range s.Properties {
 		if property.Description = attributes[strings.ToLower(member)]; property.Description == "" {
-			g.err = fmt.Errorf("%s.%s has no description in attributes", name, member)
+			log.Fatalf("%s.%s has no description in attributes", name, member)
 		}
 	}
 	return g.define(name, s)

@@ -5,10 +5,11 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"log"
 	"os"
 	"path/filepath"
+
+	"github.com/fleetbus/fleetbus/internal/tools"
 )
 
 func main() {
@@ -16,14 +17,8 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: apigen FOLDER")
 	}
-	bus, ping := newSchemas(), newSchemas()
-	err := errors.Join(
-		write(filepath.Join(os.Args[1], "asyncapi.json"), busDocument(bus)),
-		write(filepath.Join(os.Args[1], "ping.openapi.json"), pingDocument(ping)),
-		bus.err, ping.err)
-	if err != nil {
-		log.Fatal(err)
-	}
+	write(filepath.Join(os.Args[1], "asyncapi.json"), busDocument(newSchemas()))
+	write(filepath.Join(os.Args[1], "ping.openapi.json"), pingDocument(newSchemas()))
 }
 
 type info struct {
@@ -32,13 +27,11 @@ type info struct {
 	Description string `json:"description"`
 }
 
-func write[T any](file string, document T) error {
+func write[T any](file string, document T) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(document); err != nil {
-		return err
-	}
-	return os.WriteFile(file, text.Bytes(), 0o644)
+	tools.Check(encoder.Encode(document))
+	tools.Check(os.WriteFile(file, text.Bytes(), 0o644))
 }

@@ -2,11 +2,10 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"log"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -17,6 +16,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/fleetbus/fleetbus/internal/tools"
 )
 
 const module = "github.com/fleetbus/fleetbus/"
@@ -58,7 +59,6 @@ type schemas struct {
 	types map[string]reflect.Type
 	// comments holds the doc comments of each package, by "Type." or "Type.Field".
 	comments map[string]map[string]string
-	err      error
 }
 
 func newSchemas() *schemas {
@@ -109,12 +109,12 @@ func (g *schemas) of(t reflect.Type) *schema {
 			g.types[t.Name()] = t
 			g.named[t.Name()] = g.fields(t)
 		} else if other != t {
-			g.err = errors.Join(g.err, fmt.Errorf("%s and %s need different names", t, other))
+			log.Fatalf("%s and %s need different names", t, other)
 		}
 		return g.define(t.Name(), g.named[t.Name()])
 	}
-	g.err = errors.Join(g.err, fmt.Errorf("there is no schema for %s", t))
-	return &schema{}
+	log.Fatalf("there is no schema for %s", t)
+	return nil
 }
 
 // fields returns the schema of a struct. No field is required, since a sender may leave out what has a default.
@@ -165,14 +165,10 @@ func (g *schemas) readComments(dir string) map[string]string {
 	comments := map[string]string{}
 	files, _ := filepath.Glob(filepath.Join(dir, "*.go"))
 	if len(files) == 0 {
-		g.err = errors.Join(g.err, fmt.Errorf("%s is not here; run apigen in the repository's root", dir))
+		log.Fatalf("%s is not here; run apigen in the repository's root", dir)
 	}
 	for _, name := range files {
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
-		if err != nil {
-			g.err = errors.Join(g.err, err)
-			continue
-		}
+		file := tools.Must(parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments))
 		var group *ast.GenDecl
 		for node := range ast.Preorder(file) {
 			switch node := node.(type) {

@@ -14,6 +14,8 @@ import (
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/fleetbus/fleetbus/internal/tools"
 )
 
 type schema = apiextensions.JSONSchemaProps
@@ -38,34 +40,22 @@ func main() {
 	if len(os.Args) != 3 {
 		log.Fatal("usage: crdgen CONTROLLER_GEN_OUTPUT CHART_FILES")
 	}
-	inputs, err := filepath.Glob(filepath.Join(os.Args[1], "*.yaml"))
-	if err != nil {
-		log.Fatal(err)
-	}
 	var errs []error
-	for _, input := range inputs {
+	for _, input := range tools.Must(filepath.Glob(filepath.Join(os.Args[1], "*.yaml"))) {
 		errs = append(errs, convert(input, os.Args[2]))
 	}
-	if err := errors.Join(errs...); err != nil {
-		log.Fatal(err)
-	}
+	tools.Check(errors.Join(errs...))
 }
 
+// convert returns an error for each field that has no description.
 func convert(input, out string) error {
-	text, err := os.ReadFile(input)
-	if err != nil {
-		return err
-	}
-	var crd apiextensions.CustomResourceDefinition
-	if err := yaml.Unmarshal(text, &crd); err != nil {
-		return err
-	}
+	crd := tools.ReadYAML[apiextensions.CustomResourceDefinition](input)
 	var errs []error
 	for _, version := range crd.Spec.Versions {
 		root := version.Schema.OpenAPIV3Schema
 		walk(crd.Spec.Names.Kind, root, func(path string, s *schema) {
 			if isPodTemplate(s) {
-				errs = append(errs, write(filepath.Join(out, "pod-template.yaml"), slim(*s).Properties))
+				write(filepath.Join(out, "pod-template.yaml"), slim(*s).Properties)
 				*s = schema{Type: "object", Description: s.Description, Title: marker}
 			}
 			for name, field := range s.Properties {
@@ -79,7 +69,8 @@ func convert(input, out string) error {
 			}
 		})
 	}
-	return errors.Join(append(errs, write(filepath.Join(out, "crds", crd.Name+".yaml"), crd.Spec))...)
+	write(filepath.Join(out, "crds", crd.Name+".yaml"), crd.Spec)
+	return errors.Join(errs...)
 }
 
 func isPodTemplate(s *schema) bool {
@@ -119,10 +110,7 @@ func walk(path string, s *schema, visit func(path string, s *schema)) {
 	}
 }
 
-func write[T any](file string, value T) error {
-	text, err := yaml.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(file, append([]byte(header), text...), 0o644)
+func write[T any](file string, value T) {
+	text := tools.Must(yaml.Marshal(value))
+	tools.Check(os.WriteFile(file, append([]byte(header), text...), 0o644))
 }

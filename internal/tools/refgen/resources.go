@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/fleetbus/fleetbus/internal/tools"
 )
 
-func resources(p *page) error {
+func resources(p *page) {
 	p.line("# Resource reference\n")
 	p.line("Every kind is namespaced, and has the usual `metadata`. `[]` is an item of a list, and `*` a key of a map.")
 	p.line("`kubectl explain` shows the same text. [resources.md](../resources.md) says how they behave.")
@@ -16,17 +18,13 @@ func resources(p *page) error {
 		"gameservers.agones.dev", "fleets.agones.dev", "gameserversets.agones.dev",
 		"fleetautoscalers.autoscaling.agones.dev", "gameserverallocationpolicies.multicluster.agones.dev",
 	} {
-		crd, err := read[apiextensions.CustomResourceDefinitionSpec](chart + "files/crds/" + name + ".yaml")
-		if err != nil {
-			return err
-		}
+		crd := tools.ReadYAML[apiextensions.CustomResourceDefinitionSpec](chart + "files/crds/" + name + ".yaml")
 		for _, version := range crd.Versions {
 			kind(p, crd.Names, crd.Group+"/"+version.Name, *version.Schema.OpenAPIV3Schema)
 		}
 	}
-	allocation, err := read[schema]("services/controller/internal/kube/allocapi/schema.yaml")
+	allocation := tools.ReadYAML[schema]("services/controller/internal/kube/allocapi/schema.yaml")
 	kind(p, apiextensions.CustomResourceDefinitionNames{Kind: "GameServerAllocation"}, "allocation.agones.dev/v1", allocation)
-	return err
 }
 
 func kind(p *page, named apiextensions.CustomResourceDefinitionNames, apiVersion string, root schema) {

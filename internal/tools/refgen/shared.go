@@ -1,6 +1,6 @@
 package main
 
-import "fmt"
+import "log"
 
 // block explains the keys of a definition in values.schema.json, once for all the values that share it.
 type block struct {
@@ -76,17 +76,16 @@ var blocks = []block{{
 }}
 
 // describe writes the notes and the heading into the definition, from where every user of it inherits them.
-func (b block) describe(definitions map[string]schema) error {
+func (b block) describe(definitions map[string]schema) {
 	definition := definitions[b.definition]
 	for key, note := range b.notes {
 		property, ok := definition.Properties[key]
 		if !ok {
-			return fmt.Errorf("the definition %s has no key %s", b.definition, key)
+			log.Fatalf("the definition %s has no key %s", b.definition, key)
 		}
 		property.Description = note
 		definition.Properties[key] = property
 	}
 	definition.Title = b.heading
 	definitions[b.definition] = definition
-	return nil
 }

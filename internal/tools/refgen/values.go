@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"log"
 	"maps"
 	"os"
 	"path"
@@ -13,6 +14,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/fleetbus/fleetbus/internal/tools"
 )
 
 // valuesPage joins the defaults and comments of values.yaml with the types of values.schema.json.
@@ -22,23 +25,12 @@ type valuesPage struct {
 	definitions map[string]schema
 }
 
-func values(p *page) error {
-	root, err := valuesSchema()
-	if err != nil {
-		return err
-	}
-	text, err := os.ReadFile(chart + "values.yaml")
-	if err != nil {
-		return err
-	}
+func values(p *page) {
+	root := valuesSchema()
 	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil {
-		return err
-	}
+	tools.Check(yaml.Unmarshal(tools.Must(os.ReadFile(chart+"values.yaml")), &document))
 	for _, b := range blocks {
-		if err := b.describe(root.Definitions); err != nil {
-			return err
-		}
+		b.describe(root.Definitions)
 	}
 	p.line("# Helm values\n")
 	p.line("Keys that Agones has keep its names. [install.md](../install.md) has examples.")
@@ -46,16 +38,13 @@ func values(p *page) error {
 	for pair := range slices.Chunk(document.Content[0].Content, 2) {
 		p.line("\n## " + pair[0].Value)
 		p.table("Key", "Type", "Default", "Notes")
-		if err := v.key("", pair[0], pair[1], root, ""); err != nil {
-			return err
-		}
+		v.key("", pair[0], pair[1], root, "")
 	}
 	for _, b := range blocks {
 		if b.heading != "" {
 			v.section(b)
 		}
 	}
-	return nil
 }
 
 func (v valuesPage) section(b block) {
@@ -74,20 +63,17 @@ var (
 )
 
 // valuesSchema respells the two forms that Kubernetes's schema type lacks: a list of types, and `true` for a schema.
-func valuesSchema() (root schema, err error) {
-	text, err := os.ReadFile(chart + "values.schema.json")
-	if err != nil {
-		return root, err
-	}
+func valuesSchema() (root schema) {
+	text := tools.Must(os.ReadFile(chart + "values.schema.json"))
 	text = typeList.ReplaceAllFunc(text, func(list []byte) []byte {
 		return []byte(strings.NewReplacer("[", "", "]", "", `", "`, " or ").Replace(string(list)))
 	})
-	err = json.Unmarshal(anyAllowed.ReplaceAll(text, []byte(`": {}`)), &root)
-	return root, err
+	tools.Check(json.Unmarshal(anyAllowed.ReplaceAll(text, []byte(`": {}`)), &root))
+	return root
 }
 
 // key writes the rows of one key and of those below it. given is what its parent's comment says about it.
-func (v valuesPage) key(prefix string, key, value *yaml.Node, parent schema, given string) error {
+func (v valuesPage) key(prefix string, key, value *yaml.Node, parent schema, given string) {
 	at, s := prefix+key.Value, v.resolve(parent.Properties[key.Value])
 	var children []string
 	if value.Kind == yaml.MappingNode {
@@ -99,11 +85,11 @@ func (v valuesPage) key(prefix string, key, value *yaml.Node, parent schema, giv
 	notes := cmp.Or(comments[""], given, s.Description)
 	if len(children) == 0 {
 		if notes == "" {
-			return fmt.Errorf("%s has no comment in values.yaml", at)
+			log.Fatalf("%s has no comment in values.yaml", at)
 		}
-		initial, err := yaml.Marshal(&yaml.Node{Kind: value.Kind, Style: value.Style, Tag: value.Tag, Value: value.Value, Content: value.Content})
+		initial := tools.Must(yaml.Marshal(&yaml.Node{Kind: value.Kind, Style: value.Style, Tag: value.Tag, Value: value.Value, Content: value.Content}))
 		v.row(code(at), typeOf(s), code(strings.TrimSpace(string(initial))), notes)
-		return err
+		return
 	}
 	if s.Title != "" {
 		notes += fmt.Sprintf(" Takes the [%s](#%s).", s.Title, strings.ReplaceAll(strings.ToLower(s.Title), " ", "-"))
@@ -112,11 +98,8 @@ func (v valuesPage) key(prefix string, key, value *yaml.Node, parent schema, giv
 		v.row("**"+code(at)+"**", "", "", notes)
 	}
 	for pair := range slices.Chunk(value.Content, 2) {
-		if err := v.key(at+".", pair[0], pair[1], s, comments[pair[0].Value]); err != nil {
-			return err
-		}
+		v.key(at+".", pair[0], pair[1], s, comments[pair[0].Value])
 	}
-	return nil
 }
 
 // resolve follows $ref and merges allOf.
