@@ -32,9 +32,7 @@ func start(t *testing.T, args ...string) *program {
 	p := &program{signals: make(chan os.Signal, 3), healthPort: fleettest.FreePort(t)}
 	t.Setenv("GRPC_PORT", fmt.Sprint(grpcPort))
 	o, err := parse(append(args, "--address=127.0.0.1", fmt.Sprint("--http-port=", httpPort), fmt.Sprint("--health-port=", p.healthPort)), io.Discard)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	done := make(chan error, 1)
 	go func() { done <- run(o, p.signals, io.Discard) }()
 	p.wait = sync.OnceValue(func() error { return <-done })
@@ -54,7 +52,7 @@ func get(port int, path string) int {
 	return reply.StatusCode
 }
 
-func TestBadOptionsNameTheirCause(t *testing.T) {
+func TestAFailedRunNamesItsCause(t *testing.T) {
 	for args, want := range map[string]string{
 		"":                           "--gameserver-name or GAMESERVER_NAME, or run with --local",
 		"--gameserver-name a.*":      "not a valid GameServer name",
@@ -64,6 +62,9 @@ func TestBadOptionsNameTheirCause(t *testing.T) {
 		"--local gs.yaml":            `unexpected argument "gs.yaml"`,
 		"--local -f /no/such.yaml":   "/no/such.yaml",
 		"--local --test ready,sleep": `"sleep" is not a call`,
+
+		// The time-out ends local mode, and with it the wait for the calls.
+		"--local --grpc-port=0 --http-port=0 --delay=1 --timeout=1 --test=ready --feature-gates=PlayerTracking=true": "ready was not called",
 	} {
 		o, err := parse(strings.Fields(args), io.Discard)
 		if err == nil {
@@ -75,23 +76,9 @@ func TestBadOptionsNameTheirCause(t *testing.T) {
 	}
 }
 
-func TestTimeoutEndsLocalMode(t *testing.T) {
-	o, err := parse(strings.Fields("--local --grpc-port=0 --http-port=0 --delay=1 --timeout=1 --test=ready --feature-gates=PlayerTracking=true"), io.Discard)
-	if err == nil {
-		err = run(o, nil, io.Discard)
-	}
-	if err == nil || !strings.Contains(err.Error(), "ready was not called") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestLocalFileIsReloaded(t *testing.T) {
 	path := t.TempDir() + "/gs.yaml"
-	write := func(content string) {
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	write := func(content string) { fleettest.Check(t, os.WriteFile(path, []byte(content), 0o600)) }
 	write("kind: GameServer\nmetadata: {name: one}\nstatus: {counters: {rooms: {count: 2, capacity: 3}}}")
 	p := start(t, "--local", "-f", path)
 	next := p.Watch("gRPC")
@@ -120,9 +107,7 @@ func TestConformanceMode(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := start(t, "--local", "--test", tc.calls)
 			gs, err := p.GetGameServer(t.Context(), &sdkpb.Empty{})
-			if err != nil {
-				t.Fatal(err)
-			}
+			fleettest.Check(t, err)
 			p.Must("PUT", "/metadata/label", fmt.Sprintf(`{"key":"k","value":"%s%d"}`, tc.label, gs.ObjectMeta.CreationTimestamp))
 			p.Must("PATCH", "/v1beta1/counters/rooms", `{"count":3}`)
 			p.signals <- syscall.SIGTERM
@@ -185,9 +170,7 @@ func TestASidecarOutlastsTheBusAndItsGame(t *testing.T) {
 // There is one sidecar for each game, so its size counts many times over.
 func TestTheSidecarLinksNothingHeavy(t *testing.T) {
 	deps, err := exec.Command("go", "list", "-deps", ".").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	for _, heavy := range []string{"k8s.io/client-go", "nats-server", "prometheus", "otel/exporters", "otel/sdk", "grpc-gateway", "internal/store"} {
 		if strings.Contains(string(deps), heavy) {
 			t.Errorf("the sidecar links %s", heavy)

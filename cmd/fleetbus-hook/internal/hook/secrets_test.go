@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/kubernetes/typed/core/v1/fake"
 	clienttesting "k8s.io/client-go/testing"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/service/pki"
 )
 
@@ -34,18 +35,11 @@ func installed(t *testing.T) fixture {
 	return f
 }
 
-func (f fixture) check(err error) {
-	f.Helper()
-	if err != nil {
-		f.Fatal(err)
-	}
-}
-
 func (f fixture) run(cfg SecretsConfig) map[string]files {
 	f.Helper()
-	f.check(Secrets(f.Context(), f.Cluster, cfg))
+	fleettest.Check(f, Secrets(f.Context(), f.Cluster, cfg))
 	list, err := f.core.Secrets("system").List(f.Context(), metav1.ListOptions{})
-	f.check(err)
+	fleettest.Check(f, err)
 	all := map[string]files{}
 	for _, secret := range list.Items {
 		all[secret.Name] = secret.Data
@@ -55,13 +49,13 @@ func (f fixture) run(cfg SecretsConfig) map[string]files {
 
 func (f fixture) remove(names ...string) {
 	for _, name := range names {
-		f.check(f.core.Secrets("system").Delete(f.Context(), name, metav1.DeleteOptions{}))
+		fleettest.Check(f, f.core.Secrets("system").Delete(f.Context(), name, metav1.DeleteOptions{}))
 	}
 }
 
 func (f fixture) replace(name string, data files) {
 	_, err := f.core.Secrets("system").Update(f.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: data}, metav1.UpdateOptions{})
-	f.check(err)
+	fleettest.Check(f, err)
 }
 
 func TestNewHostsNeedTheSecretDeletedAndKeepTheAuthority(t *testing.T) {
@@ -74,7 +68,7 @@ func TestNewHostsNeedTheSecretDeletedAndKeepTheAuthority(t *testing.T) {
 	}
 	f.remove(allocatorSecret)
 	trusted := pki.Pair{Cert: before[allocatorCASecret]["tls-ca.crt"]}
-	f.check(trusted.Verify(f.run(moved)[allocatorSecret]["tls.crt"], "192.0.2.1"))
+	fleettest.Check(f, trusted.Verify(f.run(moved)[allocatorSecret]["tls.crt"], "192.0.2.1"))
 }
 
 func TestRootKeysKeptElsewhereAreNotReplaced(t *testing.T) {
@@ -117,7 +111,7 @@ func TestAUsersCertificateIsLeftAlone(t *testing.T) {
 	f := installed(t)
 	f.replace(allocatorSecret, files{"tls.crt": []byte("mine")})
 	f.remove(allocatorCASecret)
-	f.check(f.deleteGenerated(t.Context(), "system", allocatorSecret))
+	fleettest.Check(f, f.deleteGenerated(t.Context(), "system", allocatorSecret))
 	after := f.run(everything)
 	if string(after[allocatorSecret]["tls.crt"]) != "mine" || after[allocatorCASecret] != nil {
 		t.Errorf("the certificate is %q, and clients are told to trust %q", after[allocatorSecret], after[allocatorCASecret])

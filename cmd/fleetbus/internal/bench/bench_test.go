@@ -50,9 +50,7 @@ func TestEveryWorkloadRunsAndLeavesNothing(t *testing.T) {
 			t.Errorf("%s:\n%s", name, &text)
 		}
 	}
-	if err := env.Store.Sync(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, env.Store.Sync(t.Context()))
 	if left := len(env.Store.GameServers.List("")) + len(env.Store.Fleets.List("")); left > 0 {
 		t.Errorf("%d objects are left", left)
 	}

@@ -76,40 +76,34 @@ func TestCheckReportsAStreamThatIsLeaderlessBehindOrFull(t *testing.T) {
 // In a cluster each role has its own NATS account, which imports only what the role may do.
 func TestEachRoleCanDoItsPartAndIsToldOfTheRest(t *testing.T) {
 	t.Parallel()
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	dir := t.TempDir()
 	keys, err := natsauth.GenerateKeys()
-	check(err)
+	fleettest.Check(t, err)
 	authority, err := natsauth.LoadAuthority(keys)
-	check(err)
+	fleettest.Check(t, err)
 	config, _, err := authority.ServerConfig()
-	check(err)
-	check(os.WriteFile(filepath.Join(dir, "nats.conf"), config, 0o600))
+	fleettest.Check(t, err)
+	fleettest.Check(t, os.WriteFile(filepath.Join(dir, "nats.conf"), config, 0o600))
 	for _, role := range natsauth.Roles() {
 		creds, err := authority.Credentials(role)
-		check(err)
-		check(os.WriteFile(filepath.Join(dir, string(role)), creds, 0o600))
+		fleettest.Check(t, err)
+		fleettest.Check(t, os.WriteFile(filepath.Join(dir, string(role)), creds, 0o600))
 	}
 	options, err := server.ProcessConfigFile(filepath.Join(dir, "nats.conf"))
-	check(err)
+	fleettest.Check(t, err)
 	options.Host, options.Port, options.JetStream, options.StoreDir, options.NoSigs = "127.0.0.1", -1, true, dir, true
 	options.AuthTimeout = fleettest.Patience.Seconds()
 	nats, err := server.NewServer(options)
-	check(err)
+	fleettest.Check(t, err)
 	nats.Start()
 	t.Cleanup(func() { nats.Shutdown(); nats.WaitForShutdown() })
 	fleettest.Eventually(t, "NATS is up", func() bool { return nats.ReadyForConnections(time.Second) })
 
 	conn, err := bus.Connect(bus.Config{URL: nats.ClientURL(), CredsFile: filepath.Join(dir, "service")}, "controller")
-	check(err)
+	fleettest.Check(t, err)
 	t.Cleanup(conn.Close)
 	env, err := service.NewEnv(conn, store.Options{Config: service.Defaults[store.Config](), Installation: "default", Log: fleettest.Logger(t)})
-	check(err)
+	fleettest.Check(t, err)
 	fleettest.Go(t, env.Store.Run)
 	fleettest.Serve(t, env, controller.Run, controller.Config{})
 	as := func(role string) shell {
@@ -127,14 +121,14 @@ func TestEachRoleCanDoItsPartAndIsToldOfTheRest(t *testing.T) {
 
 	// A durable group's acknowledgements cross the accounts too.
 	tool, err := bus.Connect(bus.Config{URL: nats.ClientURL(), CredsFile: filepath.Join(dir, "observer")}, "tool")
-	check(err)
+	fleettest.Check(t, err)
 	t.Cleanup(tool.Close)
 	created := 0
 	for range 2 {
 		sub, err := events.NewClient(tool).Subscribe(fleettest.Context(t), events.Filter{Kind: events.KindFleet, Types: []events.Type{events.Created}},
 			events.Durable("tool"), events.After(""), events.UntilCaughtUp())
-		check(err)
-		check(sub.Run(fleettest.Context(t), func(context.Context, events.Delivery) error { created++; return nil }))
+		fleettest.Check(t, err)
+		fleettest.Check(t, sub.Run(fleettest.Context(t), func(context.Context, events.Delivery) error { created++; return nil }))
 		sub.Close()
 	}
 	if created != 1 {

@@ -57,9 +57,7 @@ func TestADeletedServerIsDescribedFromHistory(t *testing.T) {
 	var types []events.Type
 	for line := range strings.Lines(s.ok("events --since 1h --fleet arena --type Allocated,shutdown -o json")) {
 		var e events.Event
-		if err := json.Unmarshal([]byte(line), &e); err != nil {
-			t.Fatal(err)
-		}
+		fleettest.Check(t, json.Unmarshal([]byte(line), &e))
 		types = append(types, e.Type)
 	}
 	matches(t, fmt.Sprint(types), `^\[allocated shutdown\]$`)

@@ -40,9 +40,7 @@ func play(t *testing.T, s shell) (name, address string) {
 	t.Helper()
 	name, address, _ = strings.Cut(s.ok("allocate --wait 1m -o", "jsonpath={.status.gameServerName} {.status.address}:{.status.ports[0].port}"), " ")
 	conn, err := net.Dial("udp", address)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(fleettest.Patience))
 	_, _ = conn.Write([]byte("hello"))
@@ -64,9 +62,7 @@ func TestDevRunsTheDemoAndKeepsItAcrossARestart(t *testing.T) {
 	matches(t, s.ok("check"), `^(ok .*\n){7}$`)
 	matches(t, s.ok("ping -c 2 --timeout 30s -o json "+dev.await(`Ping +http://(\S+)`)), `"received": 2`)
 	reply, err := http.Post(dev.await(`Allocator +(\S+)`)+"/gameserverallocation", "", strings.NewReader(dev.await(`curl -d '(.*)'`)))
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	defer reply.Body.Close()
 	body, _ := io.ReadAll(reply.Body)
 	matches(t, string(body), `"gameServerName": ?"demo-`)
@@ -102,9 +98,7 @@ func TestDevRunsAManifestOnAnotherServer(t *testing.T) {
 func TestDevNamesWhatStopsItFromStarting(t *testing.T) {
 	s := devShell(t)
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	defer taken.Close()
 	port := fmt.Sprint(taken.Addr().(*net.TCPAddr).Port)
 	for _, flag := range []string{"--nats-port", "--allocator-port", "--ping-port", "--dashboard-port"} {
@@ -121,9 +115,7 @@ func TestDevNamesWhatStopsItFromStarting(t *testing.T) {
 func feedEvent(t testing.TB, event events.Type, name, reason string) *nats.Msg {
 	e := events.Event{Kind: events.KindGameServer, Type: event, Namespace: "default", Name: name, Fleet: "arena", Time: time.Now(), Reason: reason, Data: []byte("{}")}
 	data, err := e.MarshalJSON()
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	return &nats.Msg{Subject: e.Subject(), Data: data}
 }
 

@@ -35,19 +35,20 @@ func newRig(t *testing.T) *rig {
 	r := &rig{t: t, bus: bus, client: env.Events, conn: bus.Connect()}
 	fleet := fleettest.Fleet("arena", 2, fleettest.RunsElsewhere)
 	fleet.Spec.Template.Spec.Template.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "TOKEN", Value: "hunter2"}}
-	if err := r.client.Apply(t.Context(), fleet); err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, r.client.Apply(t.Context(), fleet))
 	return r
 }
 
 func (r *rig) serve(options Options) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	fleettest.Check(r.t, err)
 	r.url, options.Conn, options.Log = "http://"+listener.Addr().String(), r.conn, fleettest.Logger(r.t)
 	fleettest.Go(r.t, func(ctx context.Context) error { return Serve(ctx, listener, options) })
+}
+
+func (r *rig) scale(replicas int32) {
+	_, err := r.client.Scale(r.t.Context(), "", "arena", replicas)
+	fleettest.Check(r.t, err)
 }
 
 func (r *rig) request(method, path string, adjust func(*http.Request)) (code int, header http.Header, body string) {
@@ -57,9 +58,7 @@ func (r *rig) request(method, path string, adjust func(*http.Request)) (code int
 		adjust(request)
 	}
 	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	fleettest.Check(r.t, err)
 	defer response.Body.Close()
 	text, _ := io.ReadAll(response.Body)
 	if strings.Contains(string(text), "hunter2") {
@@ -92,9 +91,7 @@ func TestServersAreFollowedOnlyWhileSomebodyLooks(t *testing.T) {
 	fleettest.Eventually(t, "only fleets are followed", idle)
 	r.await("two Ready servers", ready(2))
 	fleettest.Eventually(t, "only fleets are followed again", idle)
-	if _, err := r.client.Scale(t.Context(), "", "arena", 3); err != nil {
-		t.Fatal(err)
-	}
+	r.scale(3)
 	r.await("what changed while nobody requested", ready(3))
 }
 
@@ -110,9 +107,7 @@ func TestChartsStartFromHistory(t *testing.T) {
 		}
 		return !settled.IsZero() && time.Now().Unix() > settled.Unix()
 	})
-	if _, err := r.client.Scale(t.Context(), "", "arena", 5); err != nil {
-		t.Fatal(err)
-	}
+	r.scale(5)
 	r.serve(Options{})
 	r.await("a chart from before the dashboard started", func(v screen) bool {
 		return ready(5)(v) && v.Fleets.Cards[0].Points[0].Desired == 2
@@ -126,9 +121,7 @@ func TestAnOutageIsShownAndThenRepaired(t *testing.T) {
 	r.serve(Options{})
 	r.await("two Ready servers", ready(2))
 	link.Cut()
-	if _, err := r.client.Scale(t.Context(), "", "arena", 4); err != nil {
-		t.Fatal(err)
-	}
+	r.scale(4)
 	r.await("the last that was known, with a warning", func(v screen) bool { return v.Problem != "" && v.Servers.Totals["Ready"] == 2 })
 	link.Restore()
 	r.await("what happened in the outage", ready(4))

@@ -62,9 +62,7 @@ func ask(t testing.TB, view *liveView, text string) serverPage {
 	t.Helper()
 	values, _ := url.ParseQuery(text)
 	q, err := parseQuery(values)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	page, _ := view.page(q)
 	return page
 }
