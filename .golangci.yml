@@ -141,6 +141,9 @@ linters:
         # The CLI has no Kubernetes client of its own.
         cli:
           files: ["**/cmd/fleetbus/**", "!$test"]
+          list-mode: lax
+          allow:
+            - k8s.io/client-go/util/jsonpath
           deny:
             - pkg: github.com/fleetbus/fleetbus/services/controller/kube
             - pkg: k8s.io/client-go
