@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"gomodules.xyz/jsonpatch/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -49,16 +50,11 @@ func (c *Cluster) setCABundle(ctx context.Context, kind schema.GroupVersionResou
 	if err != nil {
 		return err
 	}
-	type operation struct {
-		Op    string `json:"op"`
-		Path  string `json:"path"`
-		Value []byte `json:"value"`
-	}
-	operations := []operation{{"add", "/spec/caBundle", ca}}
+	operations := []jsonpatch.Operation{jsonpatch.NewOperation("add", "/spec/caBundle", ca)}
 	if webhooks, found, _ := unstructured.NestedSlice(object.Object, "webhooks"); found {
 		operations = nil
 		for i := range webhooks {
-			operations = append(operations, operation{"add", fmt.Sprintf("/webhooks/%d/clientConfig/caBundle", i), ca})
+			operations = append(operations, jsonpatch.NewOperation("add", fmt.Sprintf("/webhooks/%d/clientConfig/caBundle", i), ca))
 		}
 	}
 	patch, err := json.Marshal(operations)

@@ -74,8 +74,9 @@ func Run(ctx context.Context, o Options) (report *Report, err error) {
 		return nil, err
 	}
 	id := strings.ToLower(rand.Text()[:8])
-	clients, closeClients, err := connect(ctx, o, id)
-	defer closeClients()
+	connected, disconnect := context.WithCancel(ctx)
+	defer disconnect()
+	clients, err := connect(connected, o, id)
 	if err != nil {
 		return nil, err
 	}

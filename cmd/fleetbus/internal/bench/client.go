@@ -30,13 +30,8 @@ const (
 type client func(context.Context, *pb.AllocationRequest) (*pb.AllocationResponse, error)
 
 // connect returns clients that have each made one request already, so that no handshake is measured.
-func connect(ctx context.Context, o Options, id string) (clients []client, closeAll func(), err error) {
-	var closers []func()
-	closeAll = func() {
-		for _, closeOne := range closers {
-			closeOne()
-		}
-	}
+// Their connections close when ctx ends.
+func connect(ctx context.Context, o Options, id string) (clients []client, err error) {
 	dial := dialGRPC
 	if o.REST {
 		dial = dialREST
@@ -44,11 +39,11 @@ func connect(ctx context.Context, o Options, id string) (clients []client, close
 	nothing := &pb.AllocationRequest{Namespace: o.Namespace, GameServerSelectors: []*pb.GameServerSelector{{MatchLabels: map[string]string{"bench-matches-nothing": id}}}}
 	var group errgroup.Group
 	for range o.Clients {
-		c, closeOne, err := dial(o)
+		c, err := dial(ctx, o)
 		if err != nil {
-			return nil, closeAll, err
+			return nil, err
 		}
-		clients, closers = append(clients, c), append(closers, closeOne)
+		clients = append(clients, c)
 		group.Go(func() error {
 			if resp, err := c(ctx, nothing); classify(resp, err) != outcomeNone {
 				return fmt.Errorf("no allocator answers at %s: %s", o.Endpoint, status.Convert(err).Message())
@@ -56,10 +51,10 @@ func connect(ctx context.Context, o Options, id string) (clients []client, close
 			return nil
 		})
 	}
-	return clients, closeAll, group.Wait()
+	return clients, group.Wait()
 }
 
-func dialGRPC(o Options) (client, func(), error) {
+func dialGRPC(ctx context.Context, o Options) (client, error) {
 	creds := insecure.NewCredentials()
 	if o.TLS != nil {
 		creds = credentials.NewTLS(o.TLS)
@@ -67,22 +62,24 @@ func dialGRPC(o Options) (client, func(), error) {
 	conn, err := grpc.NewClient("passthrough:///"+o.Endpoint, grpc.WithTransportCredentials(creds), grpc.WithDisableRetry(),
 		grpc.WithStaticStreamWindowSize(windowBytes), grpc.WithStaticConnWindowSize(windowBytes))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	service := pb.NewAllocationServiceClient(conn)
 	return func(ctx context.Context, req *pb.AllocationRequest) (*pb.AllocationResponse, error) {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		return service.Allocate(ctx, req)
-	}, func() { _ = conn.Close() }, nil
+	}, nil
 }
 
-func dialREST(o Options) (client, func(), error) {
+func dialREST(ctx context.Context, o Options) (client, error) {
 	url := "http://" + o.Endpoint + "/gameserverallocation"
 	if o.TLS != nil {
 		url = "https://" + o.Endpoint + "/gameserverallocation"
 	}
 	web := &http.Client{Transport: &http.Transport{TLSClientConfig: o.TLS}, Timeout: callTimeout}
+	context.AfterFunc(ctx, web.CloseIdleConnections)
 	return func(ctx context.Context, req *pb.AllocationRequest) (*pb.AllocationResponse, error) {
 		body, err := protojson.Marshal(req)
 		if err != nil {
@@ -113,5 +110,5 @@ func dialREST(o Options) (client, func(), error) {
 			return nil, status.Errorf(codes.Unknown, "%s: %.200s", reply.Status, bytes.TrimSpace(body))
 		}
 		return nil, status.Error(codes.Code(failure.Code), failure.Message)
-	}, web.CloseIdleConnections, nil
+	}, nil
 }

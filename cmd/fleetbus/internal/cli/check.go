@@ -50,12 +50,7 @@ func (a *app) report(findings []finding, out *output) error {
 			failures++
 		}
 	}
-	var err error
-	if out.structured() {
-		err = out.write(a.out, itemList[finding]{findings})
-	} else {
-		err = writeTable(a.out, rows)
-	}
+	err := writeItems(a.out, out, findings, rows)
 	if failures > 0 {
 		return fmt.Errorf("%s failed", count(failures, "check"))
 	}

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
@@ -119,19 +119,14 @@ func diagnoseFleet(fleet *agonesv1.Fleet) (result checkStatus, detail string) {
 
 func diagnoseAutoscaler(autoscaler *autoscalingv1.FleetAutoscaler) (result checkStatus, detail string) {
 	status := autoscaler.Status
-	why := func(kind string, holds metav1.ConditionStatus) string {
-		for _, c := range status.Conditions {
-			if c.Type == kind && c.Status == holds {
-				return c.Message
-			}
-		}
-		return ""
-	}
 	switch {
 	case len(status.Conditions) == 0 && !status.AbleToScale:
 		return warned, "it has not been evaluated yet"
 	case !status.AbleToScale:
-		return failed, cmp.Or(why(wire.AbleToScale, metav1.ConditionFalse), "it cannot scale its fleet")
+		if c := meta.FindStatusCondition(status.Conditions, wire.AbleToScale); c != nil && c.Status == metav1.ConditionFalse && c.Message != "" {
+			return failed, c.Message
+		}
+		return failed, "it cannot scale its fleet"
 	}
 	if buffer := autoscaler.Spec.Policy.Buffer; status.ScalingLimited && buffer != nil && status.DesiredReplicas >= buffer.MaxReplicas {
 		return warned, fmt.Sprintf("it has reached maxReplicas (%d)", buffer.MaxReplicas)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -140,10 +141,6 @@ func (a *app) gone(ctx context.Context, object resource.Object) (bool, error) {
 		return true, nil
 	}
 	servers, err := a.list(ctx, resource.GameServer, r.namespace, label+"="+r.name)
-	for _, server := range servers {
-		if metav1.GetControllerOf(server) != nil {
-			return false, nil
-		}
-	}
-	return err == nil, err
+	owned := func(server resource.Object) bool { return metav1.GetControllerOf(server) != nil }
+	return err == nil && !slices.ContainsFunc(servers, owned), err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
@@ -95,10 +96,8 @@ func (f *feed) print(ctx context.Context, w io.Writer) {
 		if burst {
 			pause = burstInterval
 		}
-		select {
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, pause) {
 			return
-		case <-time.After(pause):
 		}
 	}
 }

@@ -70,7 +70,7 @@ func checkPrograms(run string, docs []manifest.Document) error {
 
 func findProgram(name string) error {
 	_, err := exec.LookPath(name)
-	if missing := (*exec.Error)(nil); errors.As(err, &missing) {
+	if missing, ok := errors.AsType[*exec.Error](err); ok {
 		if _, here := exec.LookPath("./" + name); here == nil {
 			return fmt.Errorf("the program %q is not in $PATH; write ./%s for the one in this folder", name, name)
 		}

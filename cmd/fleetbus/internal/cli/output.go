@@ -94,9 +94,12 @@ func (o *output) writeNext(w io.Writer, value any) error {
 	return o.write(w, value)
 }
 
-// itemList is the structured form of a table that is not of resources.
-type itemList[T any] struct {
-	Items []T `json:"items"`
+// writeItems prints what is not a resource: as items in a structured format, or else as the rows of a table.
+func writeItems[T any](w io.Writer, o *output, items []T, rows [][]string) error {
+	if !o.structured() {
+		return writeTable(w, rows)
+	}
+	return o.write(w, map[string][]T{"items": items})
 }
 
 // writeObjects prints a List, or the object alone if one was asked for.

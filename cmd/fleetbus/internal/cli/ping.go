@@ -53,7 +53,7 @@ An endpoint is HOST:PORT or udp://HOST:PORT for UDP, or an http or https URL. Th
 }
 
 func (a *app) ping(ctx context.Context, endpoints []string, options ping.Options, out *output) error {
-	var list itemList[pingResult]
+	var items []pingResult
 	rows := [][]string{{"ENDPOINT", "LATENCY", "JITTER", "LOSS"}}
 	ranked := ping.Rank(ctx, endpoints, options)
 	for _, r := range ranked {
@@ -63,16 +63,13 @@ func (a *app) ping(ctx context.Context, endpoints []string, options ping.Options
 			item.Error, row = r.Err.Error(), []string{r.Endpoint, "-", "-", "100%"}
 			a.warn("%s: %v", r.Endpoint, r.Err)
 		}
-		list.Items, rows = append(list.Items, item), append(rows, row)
+		items, rows = append(items, item), append(rows, row)
 	}
-	var silent error
+	err := writeItems(a.out, out, items, rows)
 	if ranked[0].Err != nil {
-		silent = errors.New("no endpoint answered")
+		return errors.Join(err, errors.New("no endpoint answered"))
 	}
-	if out.structured() {
-		return errors.Join(out.write(a.out, list), silent)
-	}
-	return errors.Join(writeTable(a.out, rows), silent)
+	return err
 }
 
 func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -53,11 +54,7 @@ func (a *app) scale(ctx context.Context, args []string, replicas int32) error {
 // autoscalersOf is for advice only, so it returns none if they cannot be read.
 func (a *app) autoscalersOf(ctx context.Context, fleet ref) []resource.Object {
 	all, _ := a.list(ctx, resource.FleetAutoscaler, fleet.namespace, "")
-	var found []resource.Object
-	for _, object := range all {
-		if object.(*autoscalingv1.FleetAutoscaler).Spec.FleetName == fleet.name {
-			found = append(found, object)
-		}
-	}
-	return found
+	return slices.DeleteFunc(all, func(object resource.Object) bool {
+		return object.(*autoscalingv1.FleetAutoscaler).Spec.FleetName != fleet.name
+	})
 }

@@ -101,10 +101,7 @@ func (o *simulateOptions) run(ctx context.Context, a *app) error {
 			return err
 		}
 	}
-	if o.output.structured() {
-		return o.output.write(a.out, itemList[simulate.Result]{results})
-	}
-	return writeTable(a.out, simulationRows(results))
+	return writeItems(a.out, &o.output, results, simulationRows(results))
 }
 
 func (o *simulateOptions) readManifests(a *app) error {

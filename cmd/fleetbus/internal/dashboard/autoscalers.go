@@ -2,8 +2,8 @@ package dashboard
 
 import (
 	"fmt"
-	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
@@ -26,11 +26,8 @@ func summaryOf(fas *autoscalingv1.FleetAutoscaler) *autoscalerSummary {
 	if buffer := policy.Buffer; buffer != nil && policy.Type == autoscalingv1.BufferPolicyType {
 		summary.Policy = fmt.Sprintf("Buffer of %s, up to %d", buffer.BufferSize.String(), buffer.MaxReplicas)
 	}
-	unable := slices.IndexFunc(fas.Status.Conditions, func(c metav1.Condition) bool {
-		return c.Type == wire.AbleToScale && c.Status == metav1.ConditionFalse
-	})
-	if unable >= 0 {
-		c := conditionOf(fas.Status.Conditions[unable])
+	if able := meta.FindStatusCondition(fas.Status.Conditions, wire.AbleToScale); able != nil && able.Status == metav1.ConditionFalse {
+		c := conditionOf(*able)
 		c.Type = "UnableToScale"
 		summary.conditions = []condition{c}
 	}

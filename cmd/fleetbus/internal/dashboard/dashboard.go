@@ -3,6 +3,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/fleetbus/fleetbus/pkg/events"
 )
@@ -46,17 +48,14 @@ type dashboard struct {
 	// live is nil while no browser has the page open.
 	live      atomic.Pointer[liveView]
 	looked    chan struct{}
-	timelines chan struct{}
+	timelines *semaphore.Weighted
 }
 
 // Serve answers browsers until ctx ends. While none is looking it follows only fleets, whose events are few.
 func Serve(ctx context.Context, listener net.Listener, options Options) error {
-	if options.linger == 0 {
-		options.linger = defaultLinger
-	}
 	d := &dashboard{
 		Options: options, client: events.NewClient(options.Conn), fleets: newFleetView(),
-		looked: make(chan struct{}, 1), timelines: make(chan struct{}, parallelTimelines),
+		looked: make(chan struct{}, 1), timelines: semaphore.NewWeighted(parallelTimelines),
 	}
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -102,7 +101,7 @@ func (d *dashboard) followWhileWatched(ctx context.Context) {
 			select {
 			case <-watched.Done():
 			case <-d.looked:
-			case <-time.After(d.linger):
+			case <-time.After(cmp.Or(d.linger, defaultLinger)):
 				stop()
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
@@ -55,10 +56,7 @@ func (d *dashboard) follow(ctx context.Context, f follower) {
 			d.Log.DebugContext(ctx, "the dashboard is out of date", "error", err)
 			f.failed(err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(retryPause):
-		}
+		retry.Sleep(ctx, retryPause)
 	}
 }
 

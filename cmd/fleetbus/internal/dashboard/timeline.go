@@ -75,12 +75,10 @@ type serverDetail struct {
 
 // describe combines a server's record with its history. Either is enough if the other cannot be read.
 func (d *dashboard) describe(ctx context.Context, namespace, name string) (*serverDetail, error) {
-	select {
-	case d.timelines <- struct{}{}:
-		defer func() { <-d.timelines }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := d.timelines.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	defer d.timelines.Release(1)
 	var life timeline
 	_, historyErr := d.replay(ctx, events.Filter{Kind: events.KindGameServer, Namespace: namespace, Name: name}, time.Time{}, timelineBudget, life.add)
 
