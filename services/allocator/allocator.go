@@ -66,7 +66,8 @@ func newAllocator(stopping context.Context, cfg Config, env *service.Env) (_ *al
 	if cfg.SyncPolicies {
 		options.Refresh = (&multicluster.Refresher{Conn: env.Conn, Log: env.Log}).Refresh
 	}
-	a.clusters = multicluster.New(options)
+	open, stop := context.WithCancel(context.WithoutCancel(stopping))
+	a.clusters = multicluster.New(open, options)
 
 	a.metrics.Gauge("queued_requests", "Requests that this replica is deciding or has queued.", func() float64 { return float64(a.decider.Queued()) })
 	a.metrics.Gauge("waiting_requests", "Requests that wait at this replica for a server.", func() float64 { return float64(a.decider.WaitingCount()) })
@@ -82,9 +83,7 @@ func newAllocator(stopping context.Context, cfg Config, env *service.Env) (_ *al
 	})
 
 	var background sync.WaitGroup
-	open, stop := context.WithCancel(context.WithoutCancel(stopping))
 	background.Go(func() { demand.Run(open, a.decider.Waiting) })
-	background.Go(func() { a.clusters.Run(open) })
 	return a, func() {
 		a.replicas.Close()
 		stop()

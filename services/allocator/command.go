@@ -6,10 +6,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
@@ -40,7 +38,10 @@ func (a *allocator) command(ctx context.Context, req *bus.Request) (json.RawMess
 	if !req.DryRun {
 		res, err = a.allocate(ctx, gsa)
 	} else if err = admit(gsa); err == nil {
-		res, err = a.preview(ctx, gsa)
+		if gsa.Spec.MultiClusterSetting.Enabled {
+			return nil, bus.BadRequest("a multi-cluster allocation has no dry run")
+		}
+		res, err = a.decider.Preview(ctx, gsa.Namespace, &gsa.Spec)
 	}
 	if err != nil {
 		return nil, err
@@ -52,20 +53,13 @@ func (a *allocator) command(ctx context.Context, req *bus.Request) (json.RawMess
 	return json.Marshal(gsa)
 }
 
-func (a *allocator) preview(ctx context.Context, gsa *allocationv1.GameServerAllocation) (*result, error) {
-	if gsa.Spec.MultiClusterSetting.Enabled {
-		return nil, apierrors.NewBadRequest("a multi-cluster allocation has no dry run")
-	}
-	return a.decider.Preview(ctx, gsa.Namespace, &gsa.Spec)
-}
-
 // readCommand takes a whole GameServerAllocation, or only its spec.
 func readCommand(req *bus.Request) (*allocationv1.GameServerAllocation, error) {
 	if req.Name != "" {
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("an allocation has no name: write _ in place of %q in the subject", req.Name))
+		return nil, bus.BadRequest("an allocation has no name: write _ in place of %q in the subject", req.Name)
 	}
 	if req.IfUID != "" || req.IfRevision != 0 {
-		return nil, apierrors.NewBadRequest("an allocation names no object, so it takes neither ifUid nor ifRevision")
+		return nil, bus.BadRequest("an allocation names no object, so it takes neither ifUid nor ifRevision")
 	}
 	var head struct {
 		Kind, APIVersion string
@@ -76,7 +70,7 @@ func readCommand(req *bus.Request) (*allocationv1.GameServerAllocation, error) {
 	var err error
 	switch {
 	case head.Kind != "" && head.Kind != "GameServerAllocation":
-		err = apierrors.NewBadRequest(fmt.Sprintf("the body is a %s, not a GameServerAllocation", head.Kind))
+		err = bus.BadRequest("the body is a %s, not a GameServerAllocation", head.Kind)
 	case head.Kind != "" || head.APIVersion != "" || head.Spec != nil:
 		err = req.Decode(gsa)
 	default:
@@ -86,11 +80,11 @@ func readCommand(req *bus.Request) (*allocationv1.GameServerAllocation, error) {
 		return nil, err
 	}
 	if req.Namespace != "" && gsa.Namespace != "" && gsa.Namespace != req.Namespace {
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("the subject names the namespace %s but the body names %s", req.Namespace, gsa.Namespace))
+		return nil, bus.BadRequest("the subject names the namespace %s but the body names %s", req.Namespace, gsa.Namespace)
 	}
 	// The subject alone decides, since NATS permissions see only that.
 	if req.Namespace == "" && cmp.Or(gsa.Namespace, metav1.NamespaceDefault) != metav1.NamespaceDefault {
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("the body names the namespace %s, so the subject must too", gsa.Namespace))
+		return nil, bus.BadRequest("the body names the namespace %s, so the subject must too", gsa.Namespace)
 	}
 	gsa.Namespace = req.Namespace
 	return gsa, nil

@@ -58,22 +58,17 @@ func (r *Reloader) Watch(ctx context.Context, every time.Duration) {
 
 // Config returns settings that use the newest certificates for each handshake.
 func (r *Reloader) Config() *tls.Config {
-	return &tls.Config{
-		MinVersion: tls.VersionTLS12,
-		GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
-			cfg := &tls.Config{
-				MinVersion:   tls.VersionTLS12,
-				NextProtos:   []string{"h2", "http/1.1"},
-				Certificates: []tls.Certificate{*r.pair.Load()},
-			}
-			if r.files.ClientCAs != "" {
-				// The check is ours because naming the CAs in the handshake makes Go clients hold back a
-				// certificate that is trusted itself rather than through its issuer.
-				cfg.ClientAuth, cfg.VerifyConnection = tls.RequireAnyClientCert, r.verifyClient
-			}
-			return cfg, nil
-		},
+	cfg := &tls.Config{
+		MinVersion:     tls.VersionTLS12,
+		NextProtos:     []string{"h2", "http/1.1"},
+		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return r.pair.Load(), nil },
 	}
+	if r.files.ClientCAs != "" {
+		// The check is ours because naming the CAs in the handshake makes Go clients hold back a
+		// certificate that is trusted itself rather than through its issuer.
+		cfg.ClientAuth, cfg.VerifyConnection = tls.RequireAnyClientCert, r.verifyClient
+	}
+	return cfg
 }
 
 func (r *Reloader) verifyClient(state tls.ConnectionState) error {

@@ -1,9 +1,11 @@
 package choose
 
 import (
+	"maps"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
@@ -56,21 +58,12 @@ func freshServer(fleet *agonesv1.Fleet) *server {
 	template := &fleet.Spec.Template
 	gs := &server{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: fleet.Namespace, Labels: merged(template.Labels, map[string]string{agonesv1.FleetNameLabel: fleet.Name}),
+			Namespace: fleet.Namespace, Labels: labels.Merge(template.Labels, map[string]string{agonesv1.FleetNameLabel: fleet.Name}),
 		},
-		Status: agonesv1.GameServerStatus{
-			State:    agonesv1.GameServerStateReady,
-			Counters: map[string]agonesv1.CounterStatus{}, Lists: map[string]agonesv1.ListStatus{},
-		},
+		// Default fills in the status from these, and may write to the maps.
+		Spec:   agonesv1.GameServerSpec{Counters: maps.Clone(template.Spec.Counters), Lists: maps.Clone(template.Spec.Lists), Players: template.Spec.Players},
+		Status: agonesv1.GameServerStatus{State: agonesv1.GameServerStateReady},
 	}
-	for key, counter := range template.Spec.Counters {
-		gs.Status.Counters[key] = counter.Initial()
-	}
-	for key, list := range template.Spec.Lists {
-		gs.Status.Lists[key] = list.Initial()
-	}
-	if players := template.Spec.Players; players != nil {
-		gs.Status.Players = &agonesv1.PlayerStatus{Capacity: players.InitialCapacity}
-	}
+	gs.Default()
 	return gs
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/fleetbus/fleetbus/internal/model/counters"
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
@@ -27,10 +28,10 @@ const maxSkippedReported = 8
 // An action that cannot apply is skipped, and named in the status's reason and message.
 func Allocate(gs *server, s *spec, now time.Time) *server {
 	next := *gs
-	next.Labels = merged(gs.Labels, s.MetaPatch.Labels)
-	next.Annotations = make(map[string]string, len(gs.Annotations)+len(s.MetaPatch.Annotations)+1)
-	maps.Copy(next.Annotations, gs.Annotations)
-	maps.Copy(next.Annotations, s.MetaPatch.Annotations)
+	if len(s.MetaPatch.Labels) > 0 {
+		next.Labels = labels.Merge(gs.Labels, s.MetaPatch.Labels)
+	}
+	next.Annotations = labels.Merge(gs.Annotations, s.MetaPatch.Annotations)
 	_ = lifecycle.Allocate(&next, now) // It refuses only a server that has ended, which matches nothing.
 	next.Status.ClaimDeadline = claimDeadline(gs, s, now)
 
@@ -62,16 +63,6 @@ func claimDeadline(gs *server, s *spec, now time.Time) *metav1.MicroTime {
 		return running
 	}
 	return &metav1.MicroTime{Time: deadline}
-}
-
-func merged(base, patch map[string]string) map[string]string {
-	if len(patch) == 0 {
-		return base
-	}
-	out := make(map[string]string, len(base)+len(patch))
-	maps.Copy(out, base)
-	maps.Copy(out, patch)
-	return out
 }
 
 // act applies each action to the value of its key, and describes those that were skipped.
@@ -123,16 +114,7 @@ func actOnList(l agonesv1.ListStatus, action allocationv1.ListAction) (_ agonesv
 // hiding either from a game that watches: s shows in a counter or list, and overwrites no label or annotation.
 func CanMerge(before *server, s *spec) bool {
 	return len(s.Counters)+len(s.Lists) > 0 && before.Status.Reason == "" &&
-		!overwrites(before.Labels, s.MetaPatch.Labels) && !overwrites(before.Annotations, s.MetaPatch.Annotations)
-}
-
-func overwrites(base, patch map[string]string) bool {
-	for key, value := range patch {
-		if old, ok := base[key]; ok && old != value {
-			return true
-		}
-	}
-	return false
+		!labels.Conflicts(before.Labels, s.MetaPatch.Labels) && !labels.Conflicts(before.Annotations, s.MetaPatch.Annotations)
 }
 
 // Result returns the reply for an allocation that left a server as gs. It shares memory with gs.

@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -193,13 +194,10 @@ func (x *Index) makeRoom(incoming *cachedSearch) {
 		x.drop(slices.MinFunc(sameTerm, oldestFirst))
 	}
 	members := incoming.size
-	all := make([]*cachedSearch, 0, len(x.cached))
 	for _, c := range x.cached {
 		members += c.size
-		all = append(all, c)
 	}
-	slices.SortFunc(all, oldestFirst)
-	for _, c := range all {
+	for _, c := range slices.SortedFunc(maps.Values(x.cached), oldestFirst) {
 		if len(x.cached) < maxCached && members <= maxMembersPerServer*len(x.servers) {
 			return
 		}

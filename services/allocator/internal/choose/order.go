@@ -3,6 +3,7 @@ package choose
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/fleetbus/fleetbus/internal/model/counters"
@@ -54,13 +55,8 @@ func score(p agonesv1.Priority, gs *server) int64 {
 }
 
 func compareRanked(a, b ranked) int {
-	if a.players != b.players {
-		return cmp.Compare(a.players, b.players)
-	}
-	for i, room := range a.room {
-		if room != b.room[i] {
-			return cmp.Compare(room, b.room[i])
-		}
+	if c := cmp.Or(cmp.Compare(a.players, b.players), slices.Compare(a.room, b.room)); c != 0 {
+		return c
 	}
 	return strings.Compare(a.gs.Name, b.gs.Name)
 }
@@ -72,9 +68,4 @@ type load struct{ allocated, ready int }
 var unknownNode = load{allocated: -1}
 
 // compareLoad puts the busier node first.
-func compareLoad(a, b load) int {
-	if a.allocated != b.allocated {
-		return b.allocated - a.allocated
-	}
-	return b.ready - a.ready
-}
+func compareLoad(a, b load) int { return cmp.Or(b.allocated-a.allocated, b.ready-a.ready) }

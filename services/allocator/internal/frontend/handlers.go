@@ -10,9 +10,11 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/fleetbus/fleetbus/internal/bus"
@@ -34,8 +36,7 @@ var errTooLarge = fmt.Errorf("a request is limited to %d bytes", maxRequestBytes
 // handler answers both gRPC and REST.
 type handler struct {
 	pb.UnimplementedAllocationServiceServer
-	allocate    AllocateFunc
-	unallocated codes.Code
+	server *Server
 }
 
 func (h *handler) Allocate(ctx context.Context, req *pb.AllocationRequest) (*pb.AllocationResponse, error) {
@@ -55,7 +56,7 @@ func (h *handler) answer(ctx context.Context, req *pb.AllocationRequest, header 
 		}
 		gsa.Spec.IdempotencyKey = key
 	}
-	result, err := h.allocate(wire.WithTraceParent(ctx, header(wire.TraceHeader)), gsa)
+	result, err := h.server.Allocate(wire.WithTraceParent(ctx, header(wire.TraceHeader)), gsa)
 	switch {
 	case err != nil:
 		return nil, protocol.ToStatus(err).Err()
@@ -63,10 +64,10 @@ func (h *handler) answer(ctx context.Context, req *pb.AllocationRequest, header 
 		return protocol.ToResponse(result), nil
 	case result.State == allocationv1.GameServerAllocationContention:
 		return nil, status.Error(codes.Aborted, protocol.Contention)
-	case h.unallocated == codes.OK:
+	case h.server.Unallocated == codes.OK:
 		return &pb.AllocationResponse{}, nil
 	default:
-		return nil, status.Error(h.unallocated, protocol.NoneAvailable)
+		return nil, status.Error(h.server.Unallocated, protocol.NoneAvailable)
 	}
 }
 
@@ -80,7 +81,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			Message string     `json:"message"`
 			Details []struct{} `json:"details"`
 		}{failure.Code(), failure.Message(), []struct{}{}})
-		w.WriteHeader(protocol.HTTPStatus(failure.Code()))
+		w.WriteHeader(runtime.HTTPStatusFromCode(failure.Code()))
 	}
 	_, _ = w.Write(body) // The client may have gone.
 }
@@ -104,7 +105,7 @@ func (h *handler) serveREST(w http.ResponseWriter, r *http.Request) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	return protocol.EncodeJSON(resp)
+	return protojson.MarshalOptions{EmitUnpopulated: true}.Marshal(resp)
 }
 
 // readBody limits the time for the body alone. A server-wide read time-out would also end a request that waits.

@@ -34,9 +34,6 @@ const (
 	windowBytes = 1 << 20
 )
 
-// AllocateFunc answers a request, which it may fill in with defaults.
-type AllocateFunc func(context.Context, *allocationv1.GameServerAllocation) (*allocationv1.GameServerAllocationStatus, error)
-
 // Port is a listener and what is served on it.
 type Port struct {
 	net.Listener
@@ -45,7 +42,8 @@ type Port struct {
 
 // Server serves allocation requests.
 type Server struct {
-	Allocate AllocateFunc
+	// Allocate answers a request, which it may fill in with defaults.
+	Allocate func(context.Context, *allocationv1.GameServerAllocation) (*allocationv1.GameServerAllocationStatus, error)
 	// Unallocated is the code for "none available".
 	Unallocated codes.Code
 	// TLS is nil for cleartext.
@@ -55,7 +53,7 @@ type Server struct {
 
 // Run serves until ctx ends, lets the calls in progress finish, and closes the ports.
 func (s *Server) Run(ctx context.Context, ports []Port) {
-	h := &handler{allocate: s.Allocate, unallocated: s.Unallocated}
+	h := &handler{server: s}
 	healthy := health.NewServer()
 	healthy.SetServingStatus(pb.AllocationService_ServiceDesc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
 	newGRPC := func(opts ...grpc.ServerOption) *grpc.Server {

@@ -39,67 +39,48 @@ type endpointKey struct {
 	serverCA string
 }
 
-// health is the state of an endpoint's circuit breaker.
-type health int
-
-const (
-	up      health = iota
-	suspect        // It still gets calls while one health check runs.
-	down           // It gets no calls until a probe succeeds.
-)
-
 // endpoint is another cluster's allocator.
 type endpoint struct {
 	address string
 	log     *slog.Logger
 	dial    func() (*grpc.ClientConn, error)
-	used    time.Time // Guarded by the pool.
+	unused  *time.Timer // Closes the endpoint. Guarded by the router.
 	// open ends the endpoint's probes and closes its connections when it is cancelled by close.
 	open  context.Context
 	close context.CancelFunc
 
+	checking sync.Mutex // Held during a health check, while calls go on.
+
 	mu         sync.Mutex
 	conn       *grpc.ClientConn
-	health     health
-	cause      error        // Why it is down, or nil.
+	cause      error        // Why it is down, and gets no calls until a probe succeeds. Nil while it is up.
 	probeDelay wait.Backoff // Starts again when a call is answered.
 }
 
-// pool keeps one connection for each endpoint.
-type pool struct {
-	log       *slog.Logger
-	mu        sync.Mutex
-	endpoints map[endpointKey]*endpoint
-}
-
-func (p *pool) get(key endpointKey) (*endpoint, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	e := p.endpoints[key]
-	if e == nil {
-		var err error
-		if e, err = newEndpoint(key, p.log); err != nil {
-			return nil, err
-		}
-		p.endpoints[key] = e
+// endpoint returns the one connection to an endpoint, which is closed once no policy has led to it for forgetAfter.
+func (r *Router) endpoint(key endpointKey) (*endpoint, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e := r.endpoints[key]; e != nil && e.unused.Stop() {
+		e.unused.Reset(forgetAfter)
+		return e, nil
 	}
-	e.used = time.Now()
+	e, err := newEndpoint(r.open, key, r.Log)
+	if err != nil {
+		return nil, err
+	}
+	r.endpoints[key], e.unused = e, time.AfterFunc(forgetAfter, func() {
+		e.close()
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.endpoints[key] == e {
+			delete(r.endpoints, key)
+		}
+	})
 	return e, nil
 }
 
-// closeUnusedSince ends the connections and probes of endpoints that no policy leads to any more.
-func (p *pool) closeUnusedSince(t time.Time) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for key, e := range p.endpoints {
-		if !e.used.After(t) {
-			e.close()
-			delete(p.endpoints, key)
-		}
-	}
-}
-
-func newEndpoint(key endpointKey, log *slog.Logger) (*endpoint, error) {
+func newEndpoint(ctx context.Context, key endpointKey, log *slog.Logger) (*endpoint, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if key.secret != (secrets.Secret{}) {
 		pair, err := tls.X509KeyPair([]byte(key.secret.Cert), []byte(key.secret.Key))
@@ -126,7 +107,7 @@ func newEndpoint(key endpointKey, log *slog.Logger) (*endpoint, error) {
 	if e.conn, err = e.dial(); err != nil {
 		return nil, err
 	}
-	e.open, e.close = context.WithCancel(context.Background())
+	e.open, e.close = context.WithCancel(ctx)
 	context.AfterFunc(e.open, func() {
 		conn, _ := e.connection()
 		_ = conn.Close()
@@ -159,22 +140,17 @@ func (e *endpoint) answered() {
 func (e *endpoint) fail(cause error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.health == down {
+	if e.cause != nil {
 		return
 	}
 	e.log.Warn("a cluster's allocator is down, and is passed over until it answers", "endpoint", e.address, "error", cause)
-	e.health, e.cause = down, cause
+	e.cause = cause
 	go e.probe(e.probeDelay.Step())
 }
 
 // probe dials anew each time: a connection whose far end has vanished can take TCP many minutes to give up.
 func (e *endpoint) probe(delay time.Duration) {
-	for ; ; delay = probeEvery {
-		select {
-		case <-e.open.Done():
-			return
-		case <-time.After(delay):
-		}
+	for ; retry.Sleep(e.open, delay); delay = probeEvery {
 		conn, err := e.dial()
 		if err != nil {
 			continue
@@ -185,7 +161,7 @@ func (e *endpoint) probe(delay time.Duration) {
 		}
 		e.mu.Lock()
 		old := e.conn
-		e.conn, e.health, e.cause = conn, up, nil
+		e.conn, e.cause = conn, nil
 		e.mu.Unlock()
 		e.log.Info("a cluster's allocator is back", "endpoint", e.address)
 		// Calls that wait for a server may still be using the old one.
@@ -209,22 +185,11 @@ func isServing(ctx context.Context, conn *grpc.ClientConn) bool {
 
 // check marks the endpoint as down unless it passes a health check.
 func (e *endpoint) check() {
-	if !e.move(up, suspect) {
+	if !e.checking.TryLock() {
 		return
 	}
-	if conn, _ := e.connection(); isServing(e.open, conn) {
-		e.move(suspect, up)
-	} else {
+	defer e.checking.Unlock()
+	if conn, down := e.connection(); down == nil && !isServing(e.open, conn) {
 		e.fail(errors.New("it does not answer a health check"))
 	}
-}
-
-func (e *endpoint) move(from, to health) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.health != from {
-		return false
-	}
-	e.health = to
-	return true
 }

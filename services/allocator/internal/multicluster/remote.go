@@ -48,7 +48,7 @@ func (r *Router) remote(ctx context.Context, namespace string, c *cluster, s *sp
 		again := false
 		for _, address := range c.AllocationEndpoints {
 			key.address = withPort(address)
-			e, err := r.pool.get(key)
+			e, err := r.endpoint(key)
 			if err != nil {
 				return nil, err
 			}

@@ -9,13 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/fleetbus/fleetbus/internal/store"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
@@ -46,22 +46,16 @@ type Options struct {
 // Router tries a request on one cluster after another.
 type Router struct {
 	Options
-	pool     pool
+	open     context.Context
 	warnings rate.Sometimes
+
+	mu        sync.Mutex
+	endpoints map[endpointKey]*endpoint
 }
 
-// New returns a router. Run must be running while it is used.
-func New(options Options) *Router {
-	return &Router{
-		Options: options, pool: pool{log: options.Log, endpoints: map[endpointKey]*endpoint{}},
-		warnings: rate.Sometimes{Interval: 10 * time.Second},
-	}
-}
-
-// Run closes connections that have fallen out of use, and all of them when ctx ends.
-func (r *Router) Run(ctx context.Context) {
-	wait.Until(func() { r.pool.closeUnusedSince(time.Now().Add(-forgetAfter)) }, time.Minute, ctx.Done())
-	r.pool.closeUnusedSince(time.Now())
+// New returns a router, whose connections close when ctx ends.
+func New(ctx context.Context, options Options) *Router {
+	return &Router{Options: options, open: ctx, warnings: rate.Sometimes{Interval: 10 * time.Second}, endpoints: map[endpointKey]*endpoint{}}
 }
 
 // Allocate carries out a valid request, and also returns the name of the cluster that allocated.

@@ -85,8 +85,3 @@ func spellEnum(raw json.RawMessage, enum protoreflect.EnumDescriptor, path strin
 	}
 	return nil, fmt.Errorf(`%s: Unsupported value: %q: supported values: "%s"`, path, given, strings.Join(names, `", "`))
 }
-
-// EncodeJSON writes a REST reply, with every field present.
-func EncodeJSON(resp *pb.AllocationResponse) ([]byte, error) {
-	return protojson.MarshalOptions{EmitUnpopulated: true}.Marshal(resp)
-}

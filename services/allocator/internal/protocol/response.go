@@ -3,8 +3,8 @@ package protocol
 import (
 	"context"
 	"errors"
-	"net/http"
 
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/wrapperspb"
@@ -85,32 +85,12 @@ func ToStatus(err error) *status.Status {
 	return status.New(code, err.Error())
 }
 
-const statusClientClosed = 499
-
-var httpStatuses = map[codes.Code]int{
-	codes.OK: http.StatusOK, codes.Canceled: statusClientClosed, codes.InvalidArgument: http.StatusBadRequest,
-	codes.DeadlineExceeded: http.StatusGatewayTimeout, codes.NotFound: http.StatusNotFound, codes.AlreadyExists: http.StatusConflict,
-	codes.PermissionDenied: http.StatusForbidden, codes.Unauthenticated: http.StatusUnauthorized,
-	codes.ResourceExhausted: http.StatusTooManyRequests, codes.Unimplemented: http.StatusNotImplemented,
-	codes.Internal: http.StatusInternalServerError, codes.Unavailable: http.StatusServiceUnavailable,
-}
-
-// HTTPStatus returns the REST status of a gRPC code.
-func HTTPStatus(code codes.Code) int {
-	if httpStatus, ok := httpStatuses[code]; ok {
-		return httpStatus
-	}
-	if code == codes.Aborted {
-		return http.StatusConflict
-	}
-	return http.StatusInternalServerError
-}
-
 // UnallocatedCode returns the gRPC code that goes with the HTTP status chosen for "none available".
 // A status that has none gives that of 429.
 func UnallocatedCode(httpStatus int) (code codes.Code, ok bool) {
-	for code, candidate := range httpStatuses {
-		if candidate == httpStatus {
+	for code := range codes.Unauthenticated + 1 {
+		// Where codes share a status the lowest is taken, except that 500 is Internal.
+		if code != codes.Unknown && runtime.HTTPStatusFromCode(code) == httpStatus {
 			return code, true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fleetbus/fleetbus/internal/service"
+	"github.com/fleetbus/fleetbus/internal/service/queue"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
 	"github.com/fleetbus/fleetbus/services/allocator/internal/choose"
@@ -27,61 +28,39 @@ type spec = allocationv1.GameServerAllocationSpec
 
 // Demand reports waiting requests to the autoscalers of the fleets that they select.
 type Demand struct {
-	env     *service.Env
-	changed chan struct{}
-
-	mu    sync.Mutex
-	dirty map[string]bool
+	env   *service.Env
+	queue *queue.Queue
 }
 
 // NewDemand returns a reporter, which does nothing until it runs.
 func NewDemand(env *service.Env) *Demand {
-	return &Demand{env: env, changed: make(chan struct{}, 1), dirty: map[string]bool{}}
+	return &Demand{env: env, queue: queue.New("demand", demandPause, env.Log)}
 }
 
 // Changed notes that a namespace's waiting requests are not what they were. It does not block.
-func (d *Demand) Changed(namespace string) {
-	d.mu.Lock()
-	d.dirty[namespace] = true
-	d.mu.Unlock()
-	select {
-	case d.changed <- struct{}{}:
-	default:
-	}
-}
+func (d *Demand) Changed(namespace string) { d.queue.Add(queue.Key{Namespace: namespace}, "") }
 
 // Run reports until ctx ends.
 func (d *Demand) Run(ctx context.Context, waiting func(namespace string) []*spec) {
-	// reported is the last demand sent, by namespace and fleet.
-	reported := map[string]map[string]int32{}
-	renew := time.NewTicker(demandRenewal)
-	defer renew.Stop()
-	for {
-		renewing := false
-		select {
-		case <-ctx.Done():
-			return
-		case <-d.changed:
-		case <-renew.C:
-			renewing = true
-		}
-		d.mu.Lock()
-		dirty := d.dirty
-		d.dirty = map[string]bool{}
-		d.mu.Unlock()
-		if renewing {
-			for namespace := range reported {
-				dirty[namespace] = true
-			}
-		}
-		for namespace := range dirty {
-			specs := waiting(namespace)
-			if reported[namespace] = d.report(ctx, namespace, specs, reported[namespace], renewing); len(specs) == 0 {
-				delete(reported, namespace)
-			}
-		}
-		time.Sleep(demandPause)
+	type sent struct {
+		servers map[string]int32 // By fleet.
+		renewAt time.Time
 	}
+	reported := map[queue.Key]sent{}
+	d.queue.Run(ctx, 1, func(ctx context.Context, key queue.Key) (time.Duration, error) {
+		specs, last := waiting(key.Namespace), reported[key]
+		renewing := !time.Now().Before(last.renewAt)
+		if renewing {
+			last.renewAt = time.Now().Add(demandRenewal)
+		}
+		last.servers = d.report(ctx, key.Namespace, specs, last.servers, renewing)
+		if len(specs) == 0 {
+			delete(reported, key)
+			return 0, nil
+		}
+		reported[key] = last
+		return max(time.Until(last.renewAt), demandPause), nil
+	})
 }
 
 func (d *Demand) report(ctx context.Context, namespace string, waiting []*spec, before map[string]int32, renewing bool) map[string]int32 {
