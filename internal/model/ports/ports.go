@@ -10,14 +10,10 @@ import (
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
-// NeedsNumber reports whether the port still waits for a host port to be picked.
+// NeedsNumber reports whether the port still waits for a host port to be picked. A TCPUDP port needs one number
+// for both protocols.
 func NeedsNumber(port agonesv1.GameServerPort) bool {
 	return port.HostPort == 0 && (port.PortPolicy == agonesv1.Dynamic || port.PortPolicy == agonesv1.Passthrough)
-}
-
-// Unassigned returns the ports that wait for a host port. A TCPUDP port needs one number for both protocols.
-func Unassigned(ports []agonesv1.GameServerPort) []agonesv1.GameServerPort {
-	return slices.DeleteFunc(slices.Clone(ports), func(port agonesv1.GameServerPort) bool { return !NeedsNumber(port) })
 }
 
 // Assign returns the ports as they are stored once a server starts: each that needs a host port has one from pick,

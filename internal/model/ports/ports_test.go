@@ -31,8 +31,8 @@ func TestAssignNumbersThenExpands(t *testing.T) {
 	if udp := assigned[4]; udp.Protocol != "UDP" || udp.ContainerPort != 7001 || assigned[0].Protocol != "TCP" {
 		t.Errorf("the halves are %+v and %+v", assigned[0], udp)
 	}
-	if !slices.Equal(given, spec) || !slices.Equal(Unassigned(given), spec[:2]) {
-		t.Errorf("the argument is now %+v, with %+v unassigned", given, Unassigned(given))
+	if !slices.Equal(given, spec) || !NeedsNumber(given[0]) || !NeedsNumber(given[1]) || slices.ContainsFunc(given[2:], NeedsNumber) {
+		t.Errorf("the argument is now %+v, and only its first two ports should need a number", given)
 	}
 	if again, _ := Assign(assigned, next); !slices.Equal(again, assigned) {
 		t.Errorf("assigning again gave %+v", again)

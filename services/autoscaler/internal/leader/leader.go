@@ -107,7 +107,7 @@ func (l *leader) autoscalerChanged(ctx context.Context, listed <-chan struct{}, 
 		}
 		l.loops[fleet].edit(now.Key(), now.Object, now.Trace)
 	}
-	if left != nil && left.empty() {
+	if left != nil && len(left.autoscalers) == 0 {
 		left.stop()
 		delete(l.loops, left.fleet)
 	}

@@ -39,7 +39,7 @@ type loop struct {
 	requestedSize atomic.Int64
 
 	mu           sync.Mutex
-	autoscalers  map[store.Key]*autoscalingv1.FleetAutoscaler
+	autoscalers  map[store.Key]*autoscalingv1.FleetAutoscaler // Changed only while the leader's lock is held too.
 	asksRemotely bool
 	pending      pending
 	cancelPass   context.CancelFunc
@@ -105,15 +105,7 @@ func (lp *loop) edit(key store.Key, fas *autoscalingv1.FleetAutoscaler, trace st
 	signal(lp.edited)
 }
 
-func (lp *loop) empty() bool {
-	lp.mu.Lock()
-	defer lp.mu.Unlock()
-	return len(lp.autoscalers) == 0
-}
-
 func (lp *loop) run(ctx context.Context) {
-	timer := time.NewTimer(0)
-	defer timer.Stop()
 	for ctx.Err() == nil {
 		var next schedule
 		if work, ok := lp.begin(ctx); ok {
@@ -121,16 +113,14 @@ func (lp *loop) run(ctx context.Context) {
 			work.cancel()
 		}
 
-		timer.Reset(time.Until(next.earliest))
 		select {
-		case <-timer.C:
+		case <-time.After(time.Until(next.earliest)):
 		case <-lp.edited:
 			continue
 		case <-ctx.Done():
 		}
-		timer.Reset(time.Until(next.latest))
 		select {
-		case <-timer.C:
+		case <-time.After(time.Until(next.latest)):
 		case <-lp.woken:
 		case <-lp.edited:
 		case <-ctx.Done():

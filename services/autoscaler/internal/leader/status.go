@@ -3,6 +3,7 @@ package leader
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -89,7 +90,7 @@ func statusWrites(old autoscalingv1.FleetAutoscalerStatus, generation int64, o o
 		c.ObservedGeneration, c.LastTransitionTime, c.Message = generation, at, fmt.Sprintf("%.*s", maxMessage, c.Message)
 		before := meta.FindStatusCondition(old.Conditions, c.Type)
 		changed := before == nil || before.Reason != c.Reason || before.Message != c.Message
-		if isEvent(c.Reason) && (changed || c.Type == scaled) {
+		if slices.Contains(eventReasons, c.Reason) && (changed || c.Type == scaled) {
 			withEvent = append(withEvent, c)
 		} else {
 			meta.SetStatusCondition(&status.Conditions, c)
@@ -106,13 +107,7 @@ func statusWrites(old autoscalingv1.FleetAutoscalerStatus, generation int64, o o
 	return writes
 }
 
-func isEvent(reason string) bool {
-	switch reason {
-	case wire.ReasonResized, wire.ReasonChain, reasonLimited, reasonNoFleet, reasonPolicyFailed, reasonResizeFailed:
-		return true
-	}
-	return false
-}
+var eventReasons = []string{wire.ReasonResized, wire.ReasonChain, reasonLimited, reasonNoFleet, reasonPolicyFailed, reasonResizeFailed}
 
 func (o outcome) limited() bool {
 	return o.failure() == nil && !o.decision.Idle && o.decision.Target.Limit != ""

@@ -22,6 +22,8 @@ func expand(text string, vars map[string]string) string {
 var (
 	reference  = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
 	variable   = regexp.MustCompile(`\$\([A-Z_][A-Z0-9_]*\)`)
+	quoted     = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
+	word       = regexp.MustCompile(`(` + quoted.String() + `|[^ \t"'])+`)
 	assignment = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
 )
 
@@ -46,29 +48,12 @@ func ParseCommand(line string, windows bool) (*Command, error) {
 	if !windows && (assignment.MatchString(line) || strings.ContainsAny(variable.ReplaceAllString(line, ""), "|&;<>()$`\\*?~\n") || strings.HasPrefix(line, "exec ")) {
 		return &Command{script: line}, nil
 	}
-	var words []string
-	var word strings.Builder
-	var quote rune
-	inWord := false
-	for _, r := range line + " " {
-		switch {
-		case r == quote:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote, inWord = r, true
-		case quote == 0 && (r == ' ' || r == '\t'):
-			if inWord {
-				words = append(words, word.String())
-			}
-			word.Reset()
-			inWord = false
-		default:
-			word.WriteRune(r)
-			inWord = true
-		}
-	}
-	if quote != 0 {
+	if strings.ContainsAny(quoted.ReplaceAllString(line, ""), `"'`) {
 		return nil, errors.New("the command has a quote that is not closed")
+	}
+	var words []string
+	for _, w := range word.FindAllString(line, -1) {
+		words = append(words, quoted.ReplaceAllString(w, "$1$2"))
 	}
 	if len(words) == 0 {
 		return nil, errors.New("the command is empty")

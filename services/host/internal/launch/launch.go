@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -143,13 +144,10 @@ func provided(in Input) map[string]string {
 	return vars
 }
 
+var notInVariable = regexp.MustCompile(`[^A-Z0-9]`)
+
 func portVariable(name string) string {
-	return "PORT_" + strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
-			return r
-		}
-		return '_'
-	}, strings.ToUpper(name))
+	return "PORT_" + notInVariable.ReplaceAllString(strings.ToUpper(name), "_")
 }
 
 // field answers the downward API as the server's Pod would.

@@ -51,6 +51,7 @@ func TestArguments(t *testing.T) {
 		"a shell passes arguments on":  {container: corev1.Container{Args: []string{"a b"}}, run: "X=1 ./b", want: []string{"/bin/sh", "-c", `X=1 ./b "$@"`, "sh", "a b"}},
 		"Windows keeps backslashes":    {run: `"C:\My Game\g.exe" $(PORT)`, windows: true, want: []string{`C:\My Game\g.exe`, "7001"}},
 		"an image cannot be run":       {container: corev1.Container{Image: "game:1"}, wantErr: "names only the image game:1"},
+		"quotes join and nest":         {run: `./b a"b c"'"'d "'"`, want: []string{"./b", `ab c"d`, "'"}},
 		"a quote must be closed":       {run: `./b "x`, wantErr: "not closed"},
 		"a command must be there":      {run: " ", wantErr: "empty"},
 	} {

@@ -26,7 +26,7 @@ type Buffer struct {
 	data    []byte
 	start   int64 // The offset of data[0].
 	closed  bool
-	changed chan struct{} // Nil while nobody waits.
+	changed sync.Cond // On mu.
 }
 
 // Write appends output, dropping the oldest lines beyond the limit.
@@ -41,7 +41,7 @@ func (b *Buffer) Write(p []byte) (int, error) {
 		}
 		b.data, b.start = b.data[excess:], b.start+int64(excess)
 	}
-	b.wake()
+	b.changed.Broadcast()
 	return len(p), nil
 }
 
@@ -64,30 +64,19 @@ func (b *Buffer) End() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.closed = true
-	b.wake()
-}
-
-func (b *Buffer) wake() {
-	if b.changed != nil {
-		close(b.changed)
-		b.changed = nil
-	}
+	b.changed.Broadcast()
 }
 
 func (b *Buffer) read(ctx context.Context, req hostlogs.Request) hostlogs.Reply {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if req.Wait && req.UID == b.uid && !b.closed && req.Offset >= b.start+int64(len(b.data)) {
-		if b.changed == nil {
-			b.changed = make(chan struct{})
-		}
-		changed := b.changed
-		b.mu.Unlock()
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
+	defer context.AfterFunc(ctx, func() {
 		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.changed.Broadcast()
+	})()
+	for req.Wait && req.UID == b.uid && !b.closed && req.Offset >= b.start+int64(len(b.data)) && ctx.Err() == nil {
+		b.changed.Wait()
 	}
 	from := int(min(max(req.Offset, b.start)-b.start, int64(len(b.data))))
 	if req.Tail != nil {

@@ -49,6 +49,7 @@ func NewLibrary(conn *nats.Conn, limit int, retention time.Duration) *Library {
 func (l *Library) Open(namespace, name, uid string) (*Log, error) {
 	subject := hostlogs.Subject(namespace, name)
 	log := &Log{Buffer: Buffer{uid: uid, limit: l.limit}, library: l}
+	log.changed.L = &log.mu
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if old := l.bySubject[subject]; old != nil {

@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -43,11 +44,7 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	g := &group{id: cmd.Process.Pid, empty: make(chan struct{}), lifeline: r}
 	go func() {
 		defer close(g.empty)
-		for buf := make([]byte, 64); ; {
-			if _, err := r.Read(buf); err != nil {
-				return
-			}
-		}
+		_, _ = io.Copy(io.Discard, r)
 	}()
 	// An image without a shell needs no guard: the container ends with the host. EPERM means the game is over already.
 	if err := g.startGuard(); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.EPERM) {
@@ -89,11 +86,7 @@ func (g *group) kill() {
 
 func exitOf(state *os.ProcessState) Exit {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		name := unix.SignalName(status.Signal())
-		if name == "" {
-			name = status.Signal().String()
-		}
-		return Exit{Code: -1, Signal: name}
+		return Exit{Code: -1, Signal: cmp.Or(unix.SignalName(status.Signal()), status.Signal().String())}
 	}
 	return Exit{Code: state.ExitCode()}
 }

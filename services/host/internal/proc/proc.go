@@ -11,15 +11,6 @@ import (
 	"time"
 )
 
-// Spec says what to run.
-type Spec struct {
-	Args []string
-	Env  []string
-	Dir  string
-	// Output takes both standard output and standard error.
-	Output io.Writer
-}
-
 // Exit is how a program ended.
 type Exit struct {
 	Code int
@@ -52,15 +43,15 @@ func HoldStarts() (release func()) {
 	return starting.Unlock
 }
 
-// Start runs a program. The caller must call Stop, also after the program has exited.
-func Start(spec Spec) (*Process, error) {
+// Start runs a program, whose standard output and standard error both go to output.
+// The caller must call Stop, also after the program has exited.
+func Start(cmd *exec.Cmd, output io.Writer) (*Process, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer w.Close()
-	cmd := exec.Command(spec.Args[0], spec.Args[1:]...)
-	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = spec.Env, spec.Dir, w, w
+	cmd.Stdout, cmd.Stderr = w, w
 	p := &Process{cmd: cmd, output: r, copied: make(chan struct{}), exited: make(chan struct{})}
 
 	started := make(chan error)
@@ -84,7 +75,7 @@ func Start(spec Spec) (*Process, error) {
 	}
 	go func() {
 		defer close(p.copied)
-		_, _ = io.CopyBuffer(spec.Output, struct{ io.Reader }{r}, make([]byte, 4<<10))
+		_, _ = io.CopyBuffer(output, struct{ io.Reader }{r}, make([]byte, 4<<10))
 	}()
 	return p, nil
 }

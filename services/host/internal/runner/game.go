@@ -17,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/bus/wire"
@@ -155,7 +156,9 @@ func (g *game) launch(gs *agonesv1.GameServer, template *corev1.PodTemplateSpec,
 	if _, err := os.Stat(plan.Dir); plan.Dir != "" && err != nil {
 		return nil, fmt.Errorf("the container's workingDir: %w", err)
 	}
-	process, err := proc.Start(proc.Spec{Args: plan.Args, Env: plan.Env, Dir: plan.Dir, Output: g.output})
+	cmd := exec.Command(plan.Args[0], plan.Args[1:]...)
+	cmd.Env, cmd.Dir = plan.Env, plan.Dir
+	process, err := proc.Start(cmd, g.output)
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the program %q was not found: %w", plan.Args[0], err)
 	} else if err != nil {
@@ -165,11 +168,8 @@ func (g *game) launch(gs *agonesv1.GameServer, template *corev1.PodTemplateSpec,
 }
 
 func gracePeriod(template *corev1.PodTemplateSpec) time.Duration {
-	seconds := int64(corev1.DefaultTerminationGracePeriodSeconds)
-	if set := template.Spec.TerminationGracePeriodSeconds; set != nil {
-		seconds = min(*set, int64(forever/time.Second))
-	}
-	return time.Duration(seconds) * time.Second
+	seconds := ptr.Deref(template.Spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
+	return time.Duration(min(seconds, int64(forever/time.Second))) * time.Second
 }
 
 func (g *game) closeSDK(sdk *sdkserver.Server) {

@@ -28,11 +28,10 @@ type Board struct {
 	region string
 	// listed holds the operator's patterns, in which a namespace or name may be "*".
 	listed map[store.Key]bool
-	lag    func() time.Duration
+	store  *store.Store
 
-	mu     sync.Mutex
-	fleets map[store.Key]bool
-	ready  map[store.Key]int
+	mu    sync.Mutex
+	ready map[store.Key]int
 	// body is the reply, or nil once that has changed.
 	body  []byte
 	stale bool
@@ -40,7 +39,7 @@ type Board struct {
 
 // New returns a board of the fleets that match the patterns.
 func New(region string, patterns []string) (*Board, error) {
-	b := &Board{region: region, listed: map[store.Key]bool{}, fleets: map[store.Key]bool{}, ready: map[store.Key]int{}}
+	b := &Board{region: region, listed: map[store.Key]bool{}, ready: map[store.Key]int{}}
 	for _, pattern := range patterns {
 		pattern = strings.TrimSpace(pattern)
 		key := store.Key{Namespace: "default", Name: pattern}
@@ -66,7 +65,7 @@ func (b *Board) lists(key store.Key) bool {
 
 // Follow keeps the board current until stop is called. Call it before serving requests.
 func (b *Board) Follow(st *store.Store) (stop func()) {
-	b.lag = st.Lag
+	b.store = st
 	stopFleets := st.Fleets.Watch(b.fleetChanged)
 	stopServers := st.GameServers.Watch(func(change store.Change[*agonesv1.GameServer]) {
 		if before, after := offered(change.Old), offered(change.New); before != after {
@@ -85,15 +84,10 @@ func offered(server *store.GameServer) int {
 }
 
 func (b *Board) fleetChanged(change store.Change[*agonesv1.Fleet]) {
-	key := change.Latest().Key()
-	if (change.Old != nil && change.New != nil) || !b.lists(key) {
-		return
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.fleets[key], b.body = true, nil
-	if change.New == nil {
-		delete(b.fleets, key)
+	if (change.Old == nil || change.New == nil) && b.lists(change.Latest().Key()) {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.body = nil
 	}
 }
 
@@ -115,7 +109,7 @@ func (b *Board) count(fleet store.Key, difference int) {
 
 func (b *Board) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = w.Write(b.reply(b.lag() > staleAfter))
+	_, _ = w.Write(b.reply(b.store.Lag() > staleAfter))
 }
 
 func (b *Board) reply(stale bool) []byte {
@@ -125,10 +119,11 @@ func (b *Board) reply(stale bool) []byte {
 		return b.body
 	}
 	// A fleet listed by name is shown even while it does not exist.
-	shown := maps.Clone(b.fleets)
-	for key := range b.listed {
-		if key.Namespace != wildcard && key.Name != wildcard {
-			shown[key] = true
+	shown := maps.Clone(b.listed)
+	maps.DeleteFunc(shown, func(key store.Key, _ bool) bool { return key.Namespace == wildcard || key.Name == wildcard })
+	for _, fleet := range b.store.Fleets.List("") {
+		if b.lists(fleet.Key()) {
+			shown[fleet.Key()] = true
 		}
 	}
 	reply := ping.Availability{Region: b.region, Stale: stale, Fleets: []ping.FleetAvailability{}}

@@ -43,7 +43,7 @@ type Limits struct {
 // Server echoes the packets of one socket.
 type Server struct {
 	conn    *net.UDPConn
-	socket  socket
+	socket  *socket
 	guard   *guard
 	started time.Time
 	counts  [Outcomes]atomic.Uint64
@@ -55,13 +55,6 @@ type packet struct {
 	data []byte
 	// broadcast is set when the packet was not addressed to this host alone.
 	broadcast bool
-}
-
-// socket is the platform's best way to read packets and send them back.
-type socket interface {
-	read() ([]packet, error)
-	// echo sends back the packets at these indexes of the last read, and says how many left.
-	echo(indexes []int) int
 }
 
 // New prepares conn for serving. The caller closes conn, which ends Serve.

@@ -17,14 +17,15 @@ type batchConn interface {
 	WriteBatch([]ipv4.Message, int) (int, error)
 }
 
-type batchSocket struct {
+// socket reads packets and sends them back in batches.
+type socket struct {
 	conn    batchConn
 	in, out []ipv4.Message
 	packets []packet
 }
 
-func newSocket(conn *net.UDPConn) (socket, error) {
-	s := &batchSocket{
+func newSocket(conn *net.UDPConn) (*socket, error) {
+	s := &socket{
 		in:      make([]ipv4.Message, batchSize),
 		out:     make([]ipv4.Message, batchSize),
 		packets: make([]packet, batchSize),
@@ -51,7 +52,7 @@ func newSocket(conn *net.UDPConn) (socket, error) {
 	return s, err
 }
 
-func (s *batchSocket) read() ([]packet, error) {
+func (s *socket) read() ([]packet, error) {
 	n, err := s.conn.ReadBatch(s.in, 0)
 	if err != nil {
 		return nil, err
@@ -82,7 +83,8 @@ func turnAround(control []byte) (broadcast bool) {
 	return false
 }
 
-func (s *batchSocket) echo(indexes []int) (sent int) {
+// echo sends back the packets at these indexes of the last read.
+func (s *socket) echo(indexes []int) (sent int) {
 	out := s.out[:len(indexes)]
 	for o, i := range indexes {
 		m := &s.in[i]

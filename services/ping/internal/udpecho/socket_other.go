@@ -4,17 +4,17 @@ package udpecho
 
 import "net"
 
-// plainSocket handles a packet at a time, and leaves the reply's source address to the system.
-type plainSocket struct {
+// socket handles a packet at a time, and leaves the reply's source address to the system.
+type socket struct {
 	conn *net.UDPConn
 	// Windows fails a read that would cut a packet short, so there is room for the largest.
 	buffer [1 << 16]byte
 	last   [1]packet
 }
 
-func newSocket(conn *net.UDPConn) (socket, error) { return &plainSocket{conn: conn}, nil }
+func newSocket(conn *net.UDPConn) (*socket, error) { return &socket{conn: conn}, nil }
 
-func (s *plainSocket) read() ([]packet, error) {
+func (s *socket) read() ([]packet, error) {
 	n, from, err := s.conn.ReadFromUDPAddrPort(s.buffer[:])
 	if err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func (s *plainSocket) read() ([]packet, error) {
 	return s.last[:], nil
 }
 
-func (s *plainSocket) echo(indexes []int) (sent int) {
+func (s *socket) echo(indexes []int) (sent int) {
 	for _, i := range indexes {
 		if _, err := s.conn.WriteToUDPAddrPort(s.last[i].data, s.last[i].from); err == nil {
 			sent++

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/model/ports"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
@@ -56,7 +58,7 @@ func (s Server) setHasRecord() bool {
 // start gives a server that has a resource its Pod.
 func (p *Plan) start(s Server) {
 	p.add(TakeOn)
-	if len(ports.Unassigned(s.Resource.Spec.Ports)) > 0 {
+	if slices.ContainsFunc(s.Resource.Spec.Ports, ports.NeedsNumber) {
 		p.add(Mirror) // The resource is where the port numbers survive a loss of the store.
 	}
 	p.add(CreatePod, MarkStarting{})
