@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	autoscalingv1 "github.com/fleetbus/fleetbus/pkg/api/autoscaling/v1"
 )
 
@@ -23,9 +24,7 @@ func buildPlugin(t *testing.T) []byte {
 		t.Fatalf("build the plug-in: %v\n%s", err, output)
 	}
 	code, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	return code
 }
 
@@ -76,18 +75,18 @@ func TestWasm(t *testing.T) {
 			"status 404":               wasmAt(serve(t, http.NotFound), "", "", nil),
 		} {
 			_, err := client.Ask(t.Context(), policy, question())
-			wantError(t, err, want)
+			fleettest.WantError(t, err, want)
 		}
 	})
 	t.Run("memory is limited", func(t *testing.T) {
 		wantReplicas(t, wasmAt(url, hash, "hoard", map[string]string{"mib": "4"}), 1)
 		_, err := client.Ask(t.Context(), wasmAt(url, hash, "hoard", map[string]string{"mib": "64"}), question())
-		wantError(t, err, "wasm error")
+		fleettest.WantError(t, err, "wasm error")
 	})
 	t.Run("time is limited", func(t *testing.T) {
 		client.limits.WasmTimeout = 200 * time.Millisecond
 		_, err := client.Ask(t.Context(), wasmAt(url, hash, "spin", nil), question())
-		wantError(t, err, "no result within 200ms")
+		fleettest.WantError(t, err, "no result within 200ms")
 		client.limits.WasmTimeout = limits.WasmTimeout
 		wantReplicas(t, wasmAt(url, hash, "count", nil), 1)
 	})
@@ -106,6 +105,6 @@ func TestWasm(t *testing.T) {
 		wantReplicas(t, policy, 1)
 		wantReplicas(t, policy, 1)
 		_, err := client.Ask(t.Context(), policy, question())
-		wantError(t, err, "does not compile")
+		fleettest.WantError(t, err, "does not compile")
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/model/scaling"
 	"github.com/fleetbus/fleetbus/internal/service/pki"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
@@ -49,13 +50,6 @@ func replies(body string) http.HandlerFunc {
 func webhookAt(url string, caBundle []byte) autoscalingv1.FleetAutoscalerPolicy {
 	return autoscalingv1.FleetAutoscalerPolicy{
 		Type: autoscalingv1.WebhookPolicyType, Webhook: &autoscalingv1.URLConfiguration{URL: &url, CABundle: caBundle},
-	}
-}
-
-func wantError(t *testing.T, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("got %v, want an error with %q", err, text)
 	}
 }
 
@@ -97,7 +91,7 @@ func TestAnInvalidReplyIsAFailure(t *testing.T) {
 		"reply is larger than 1 Mi": replies(strings.Repeat(" ", maxReplyBytes) + scaleTo12),
 	} {
 		_, err := newClient(t, DefaultLimits()).Ask(t.Context(), webhookAt(serve(t, handler)+"/?token=secret", nil), question())
-		wantError(t, err, want)
+		fleettest.WantError(t, err, want)
 		if err != nil && strings.Contains(err.Error(), "secret") {
 			t.Errorf("the error shows the URL's query: %v", err)
 		}
@@ -112,7 +106,7 @@ func TestSlowWebhookTimesOut(t *testing.T) {
 		<-r.Context().Done()
 	})
 	_, err := newClient(t, limits).Ask(t.Context(), webhookAt(url, nil), question())
-	wantError(t, err, "no reply within 50ms")
+	fleettest.WantError(t, err, "no reply within 50ms")
 }
 
 func TestTLSReusesConnectionsAndFollowsTheBundle(t *testing.T) {
@@ -130,20 +124,17 @@ func TestTLSReusesConnectionsAndFollowsTheBundle(t *testing.T) {
 
 	client := newClient(t, DefaultLimits())
 	for range 20 {
-		if _, err := client.Ask(t.Context(), webhookAt(server.URL, right), question()); err != nil {
-			t.Fatal(err)
-		}
+		_, err := client.Ask(t.Context(), webhookAt(server.URL, right), question())
+		fleettest.Check(t, err)
 	}
 	if n := connections.Load(); n != 1 {
 		t.Errorf("20 calls made %d connections", n)
 	}
 	otherCA, err := pki.NewCA("other")
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	for want, bundle := range map[string][]byte{"unknown authority": otherCA.Cert, "no PEM certificate": []byte("junk")} {
 		_, err := client.Ask(t.Context(), webhookAt(server.URL, bundle), question())
-		wantError(t, err, want)
+		fleettest.WantError(t, err, want)
 	}
 }
 

@@ -39,7 +39,7 @@ func BenchmarkMemory(b *testing.B) {
 		// NATS is in this process too, and its caches come and go. So the size is what a stop sets free.
 		with := heap()
 		stop()
-		must(b, <-stopped)
+		fleettest.Check(b, <-stopped)
 		env.Conn.Close()
 		env = nil
 		b.ReportMetric((with-heap())/servers, "B/server")

@@ -25,7 +25,7 @@ func TestANewAllocatorWaitsForTheStoreToBeChecked(t *testing.T) {
 			_ = msg.Respond(nil)
 		}
 	})
-	must(t, err)
+	fleettest.Check(t, err)
 	fleettest.Go(t, func(ctx context.Context) error {
 		return allocator.Run(ctx, allocator.Config{DisableGRPC: true, DisableREST: true, SyncPolicies: true}, env)
 	})
@@ -34,7 +34,7 @@ func TestANewAllocatorWaitsForTheStoreToBeChecked(t *testing.T) {
 		t.Fatal("it serves an unchecked store")
 	}
 	_, err = controller.Store.EndEpochIf(fleettest.Context(t), "a test", func() bool { return true })
-	must(t, err)
+	fleettest.Check(t, err)
 	checked.Store(true)
 	fleettest.Eventually(t, "the allocator", func() bool { return env.Ready() == nil })
 	result, err := controller.Events.Allocate(fleettest.Context(t), fleettest.Namespace, allocationv1.GameServerAllocationSpec{})

@@ -25,13 +25,12 @@ func TestAnIdempotencyKeyAllocatesOnce(t *testing.T) {
 	s := newSite(t)
 	s.add("gs", 2, withCounter("rooms", 0, 100))
 	replicas := []*replica{s.start(allocator.Config{}), s.start(allocator.Config{})}
-	clients := []client{dial(t, replicas[0].address, nil), dial(t, replicas[1].address, nil)}
 
 	// Ten keys, each sent six times at once.
 	var replies [10][6]<-chan reply
 	for key := range replies {
 		for i := range replies[key] {
-			replies[key][i] = clients[i%2].begin(fleettest.Context(t), fmt.Sprintf(session, fmt.Sprintf(`, "idempotencyKey": "match-%d"`, key)))
+			replies[key][i] = replicas[i%2].begin(fleettest.Context(t), fmt.Sprintf(session, fmt.Sprintf(`, "idempotencyKey": "match-%d"`, key)))
 		}
 	}
 	for key := range replies {
@@ -50,8 +49,8 @@ func TestAnIdempotencyKeyAllocatesOnce(t *testing.T) {
 	}
 
 	// Another request under a used key is refused, whether or not it matches a server.
-	clients[0].wantRefusal(`{"idempotencyKey": "match-3"}`, codes.InvalidArgument, "idempotencyKey")
-	clients[1].wantRefusal(`{"idempotencyKey": "match-3", "gameServerSelectors": [{"matchLabels": {"a": "b"}}]}`, codes.InvalidArgument, "idempotencyKey")
+	replicas[0].wantRefusal(`{"idempotencyKey": "match-3"}`, codes.InvalidArgument, "idempotencyKey")
+	replicas[1].wantRefusal(`{"idempotencyKey": "match-3", "gameServerSelectors": [{"matchLabels": {"a": "b"}}]}`, codes.InvalidArgument, "idempotencyKey")
 	if code, body := post(t, replicas[0].address, `{"idempotencyKey": "a"}`, "Idempotency-Key", "b"); code != http.StatusBadRequest {
 		t.Errorf("two keys gave %d %s", code, body)
 	}
@@ -59,13 +58,13 @@ func TestAnIdempotencyKeyAllocatesOnce(t *testing.T) {
 
 	// A repeat is answered when its first took the last server, and a key that found nothing stays unused.
 	for range 2 {
-		if got := clients[0].allocate(`{"idempotencyKey": "last"}`).GetGameServerName(); got != "gs-001" {
+		if got := replicas[0].allocate(`{"idempotencyKey": "last"}`).GetGameServerName(); got != "gs-001" {
 			t.Errorf("got %s, want gs-001", got)
 		}
 	}
-	clients[0].wantRefusal(`{"idempotencyKey": "early"}`, codes.ResourceExhausted, noneAvailable)
+	replicas[0].wantRefusal(`{"idempotencyKey": "early"}`, codes.ResourceExhausted, noneAvailable)
 	s.add("late", 1)
-	clients[1].allocate(`{"idempotencyKey": "early"}`)
+	replicas[1].allocate(`{"idempotencyKey": "early"}`)
 }
 
 func TestWaitingIsFirstComeFirstServedAndCountsAsDemand(t *testing.T) {
@@ -82,25 +81,24 @@ func TestWaitingIsFirstComeFirstServedAndCountsAsDemand(t *testing.T) {
 		demand.Store(d.Servers)
 		_ = msg.Respond([]byte("{}"))
 	})
-	must(t, err)
+	fleettest.Check(t, err)
 	r := s.start(allocator.Config{WaitLimit: 4})
-	c := dial(t, r.address, nil)
 
 	leaving, leave := context.WithCancel(t.Context())
 	defer leave()
 	var line []<-chan reply
 	for i, ctx := range []context.Context{t.Context(), leaving, t.Context(), t.Context()} {
-		line = append(line, c.begin(ctx, request))
+		line = append(line, r.begin(ctx, request))
 		r.awaitWaiting(t, i+1)
 	}
-	c.wantRefusal(request, codes.Unavailable, "4 requests already wait")
+	r.wantRefusal(request, codes.Unavailable, "4 requests already wait")
 	fleettest.Await(t, "demand", demand.Load, 4)
 	leave()
 	fleettest.Await(t, "demand", demand.Load, 3)
 
 	for _, i := range []int{0, 2, 3} {
 		s.add(fmt.Sprint("for", i), 1, fleettest.InFleet("arena"))
-		c.wantRefusal(`{}`, codes.ResourceExhausted, noneAvailable) // A newcomer does not jump the line.
+		r.wantRefusal(`{}`, codes.ResourceExhausted, noneAvailable) // A newcomer does not jump the line.
 		if got := <-line[i]; got.GetGameServerName() != fmt.Sprintf("for%d-000", i) {
 			t.Errorf("request %d got %v, %v", i, got, got.err)
 		}
@@ -108,7 +106,7 @@ func TestWaitingIsFirstComeFirstServedAndCountsAsDemand(t *testing.T) {
 	fleettest.Await(t, "demand", demand.Load, 0)
 
 	start := time.Now()
-	c.wantRefusal(strings.Replace(request, "600", "1", 1), codes.ResourceExhausted, noneAvailable)
+	r.wantRefusal(strings.Replace(request, "600", "1", 1), codes.ResourceExhausted, noneAvailable)
 	if waited := time.Since(start); waited < time.Second {
 		t.Errorf("gave up after %s", waited)
 	}
@@ -118,15 +116,14 @@ func TestWaitingThroughAnotherReplica(t *testing.T) {
 	s := newSite(t)
 	s.add("first", 1)
 	decider := s.start(allocator.Config{})
-	dial(t, decider.address, nil).allocate(`{}`)
+	decider.allocate(`{}`)
 	fleettest.Await(t, "leases held", func() float64 { return decider.metric("fleetbus_allocator_led_namespaces") }, 1)
 	other := s.start(allocator.Config{})
-	c := dial(t, other.address, nil)
 
 	// A caller that hangs up leaves the line, also when the newcomer has yet to hear who decides.
 	fleettest.Eventually(t, "requests are forwarded", func() bool {
 		ctx, leave := context.WithCancel(t.Context())
-		done := c.begin(ctx, `{"waitSeconds": 600}`)
+		done := other.begin(ctx, `{"waitSeconds": 600}`)
 		waiting := func() float64 {
 			return decider.metric("fleetbus_allocator_waiting_requests") + other.metric("fleetbus_allocator_waiting_requests")
 		}
@@ -139,7 +136,7 @@ func TestWaitingThroughAnotherReplica(t *testing.T) {
 	})
 
 	// When the decider stops, its own callers are sent away and the others go on waiting.
-	direct, forwarded := dial(t, decider.address, nil).begin(t.Context(), `{"waitSeconds": 600}`), c.begin(t.Context(), `{"waitSeconds": 600}`)
+	direct, forwarded := decider.begin(t.Context(), `{"waitSeconds": 600}`), other.begin(t.Context(), `{"waitSeconds": 600}`)
 	decider.awaitWaiting(t, 2)
 	decider.stop()
 	if got := <-direct; got.err == nil || !strings.Contains(got.err.Error(), "Unavailable desc = the allocator is stopping") {
@@ -147,7 +144,7 @@ func TestWaitingThroughAnotherReplica(t *testing.T) {
 	}
 	other.awaitWaiting(t, 1)
 	s.add("second", 2)
-	must(t, (<-forwarded).err)
+	fleettest.Check(t, (<-forwarded).err)
 	s.wantAllocated(2)
 }
 
@@ -164,8 +161,8 @@ func TestUnfilledNoticesAreCounted(t *testing.T) {
 		notices.Add(1)
 		count.Add(notice.Count)
 	})
-	must(t, err)
-	c := dial(t, s.start(allocator.Config{}).address, nil)
+	fleettest.Check(t, err)
+	c := s.start(allocator.Config{})
 	var calls sync.WaitGroup
 	for range 100 {
 		calls.Go(func() {
@@ -184,7 +181,7 @@ func TestAWriteIsVisibleToTheNextRequest(t *testing.T) {
 	s := newSite(t)
 	s.add("spare", 1)
 	s.add("wanted", 1)
-	c := dial(t, s.start(allocator.Config{}).address, nil)
+	c := s.start(allocator.Config{})
 	c.allocate(`{}`)
 	c.allocate(`{}`)
 	for i := range 100 {

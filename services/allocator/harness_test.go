@@ -45,6 +45,7 @@ func newSite(t testing.TB) *site {
 
 // replica is an allocator in this process, with its own connection and view.
 type replica struct {
+	client  // In cleartext.
 	address string
 	env     *service.Env
 	stop    func()
@@ -54,10 +55,10 @@ func (s *site) start(cfg allocator.Config) *replica {
 	s.t.Helper()
 	if cfg.Address == "" {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		must(s.t, err)
+		fleettest.Check(s.t, err)
 		cfg.Listener, cfg.Address = listener, listener.Addr().String()
 	}
-	r := &replica{address: cfg.Address, env: s.bus.Env()}
+	r := &replica{client: dial(s.t, cfg.Address, nil), address: cfg.Address, env: s.bus.Env()}
 	r.stop = fleettest.Serve(s.t, r.env, allocator.Run, cfg)
 	return r
 }
@@ -103,7 +104,7 @@ func together(t testing.TB, clients, n int, call func(i int) error) {
 	for i := range n {
 		group.Go(func() error { return call(i) })
 	}
-	must(t, group.Wait())
+	fleettest.Check(t, group.Wait())
 }
 
 func freeAddress(t testing.TB) string { return fmt.Sprint("127.0.0.1:", fleettest.FreePort(t)) }
@@ -111,7 +112,7 @@ func freeAddress(t testing.TB) string { return fmt.Sprint("127.0.0.1:", fleettes
 // servers returns the stored servers by name.
 func (s *site) servers() (all []*agonesv1.GameServer) {
 	s.t.Helper()
-	must(s.t, s.env.Store.Sync(fleettest.Context(s.t)))
+	fleettest.Check(s.t, s.env.Store.Sync(fleettest.Context(s.t)))
 	for _, record := range s.env.Store.GameServers.List("") {
 		all = append(all, record.Object)
 	}
@@ -147,13 +148,6 @@ func withCounter(key string, count, capacity int64) func(*agonesv1.GameServer) {
 	}
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // client calls gRPC with requests written as JSON.
 type client struct {
 	t testing.TB
@@ -167,7 +161,7 @@ func dial(t testing.TB, address string, config *tls.Config) client {
 		creds = credentials.NewTLS(config)
 	}
 	conn, err := grpc.NewClient(address, grpc.WithTransportCredentials(creds))
-	must(t, err)
+	fleettest.Check(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	return client{t, conn}
 }
@@ -183,7 +177,7 @@ func (c client) call(ctx context.Context, request string) (*pb.AllocationRespons
 func (c client) allocate(request string) *pb.AllocationResponse {
 	c.t.Helper()
 	resp, err := c.call(fleettest.Context(c.t), request)
-	must(c.t, err)
+	fleettest.Check(c.t, err)
 	return resp
 }
 
@@ -212,7 +206,7 @@ func (c client) begin(ctx context.Context, request string) <-chan reply {
 
 func send(t testing.TB, web *http.Client, method, url, body string, headers ...string) (code int, reply string, err error) {
 	req, err := http.NewRequestWithContext(fleettest.Context(t), method, url, strings.NewReader(body))
-	must(t, err)
+	fleettest.Check(t, err)
 	for i := 0; i < len(headers); i += 2 {
 		req.Header.Set(headers[i], headers[i+1])
 	}
@@ -229,7 +223,7 @@ func send(t testing.TB, web *http.Client, method, url, body string, headers ...s
 func post(t testing.TB, address, body string, headers ...string) (code int, reply string) {
 	t.Helper()
 	code, reply, err := send(t, http.DefaultClient, http.MethodPost, "http://"+address+"/gameserverallocation", body, headers...)
-	must(t, err)
+	fleettest.Check(t, err)
 	return code, reply
 }
 

@@ -44,7 +44,7 @@ func newRegion(t *testing.T, name string, adjust ...func(*allocator.Config)) *re
 	}
 	if r.cfg.SyncPolicies {
 		_, err := r.env.Conn.Subscribe(wire.CheckedSubject, func(msg *nats.Msg) { _ = msg.Respond(nil) })
-		must(t, err)
+		fleettest.Check(t, err)
 	}
 	r.allocator = r.start(r.cfg)
 	r.client = dial(t, r.cfg.Address, r.id.clientTLS())
@@ -162,7 +162,7 @@ func TestWaitingAtAnotherCluster(t *testing.T) {
 func TestASilentEndpointIsPassedOver(t *testing.T) {
 	// Connections to a listener that never accepts are made, and then hear nothing.
 	silent, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	fleettest.Check(t, err)
 	defer silent.Close()
 	eu, us := newRegion(t, "eu", func(cfg *allocator.Config) { cfg.RemoteTimeout = 3 * time.Second }), newRegion(t, "us")
 	eu.link(us, 1, silent.Addr().String())
@@ -170,7 +170,7 @@ func TestASilentEndpointIsPassedOver(t *testing.T) {
 	ctx := fleettest.Context(t)
 	for range 100 { // With a time-out each, these would outlast the test's patience.
 		_, err := eu.call(ctx, anyCluster)
-		must(t, err)
+		fleettest.Check(t, err)
 	}
 	us.wantAllocated(100)
 	fleettest.Update(t, eu.env.Store.Policies, "us", func(p *multiclusterv1.GameServerAllocationPolicy) error {
@@ -210,9 +210,9 @@ func TestAPolicyCountsAsSoonAsKubernetesHasIt(t *testing.T) {
 		}
 		_ = msg.Respond(nil)
 	})
-	must(t, err)
-	must(t, eu.env.Conn.Flush())
+	fleettest.Check(t, err)
+	fleettest.Check(t, eu.env.Conn.Flush())
 	eu.wantFrom(anyCluster, eu)
-	must(t, controller.Unsubscribe())
+	fleettest.Check(t, controller.Unsubscribe())
 	eu.wantFrom(anyCluster, eu)
 }

@@ -3,8 +3,6 @@ package allocator_test
 import (
 	"context"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -18,6 +16,7 @@ import (
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
+	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/services/controller"
 )
@@ -29,24 +28,20 @@ type process struct {
 	program      *fleettest.Process
 }
 
-func (s *site) spawn() *process {
-	s.t.Helper()
-	p := &process{address: freeAddress(s.t), ops: freeAddress(s.t)}
-	p.program = fleettest.Start(s.t, "fleetbus-allocator", []string{
-		"FLEETBUS_NATS_URL=" + s.bus.URL(), "FLEETBUS_OPS_ADDRESS=" + p.ops, "FLEETBUS_ALLOCATOR_ADDRESS=" + p.address,
-	})
-	s.t.Cleanup(p.program.Kill) // A graceful stop would only cost time.
-	fleettest.Eventually(s.t, "the allocator is ready", func() bool {
-		code, _, _ := send(s.t, http.DefaultClient, http.MethodGet, "http://"+p.ops+"/ready", "")
-		return code == http.StatusOK
-	})
-	p.client = dial(s.t, p.address, nil)
-	return p
-}
-
 func (s *site) spawnAllocators(n int) (all []*process) {
+	s.t.Helper()
 	for range n {
-		all = append(all, s.spawn())
+		p := &process{address: freeAddress(s.t), ops: freeAddress(s.t)}
+		p.program = fleettest.Start(s.t, "fleetbus-allocator", []string{
+			"FLEETBUS_NATS_URL=" + s.bus.URL(), "FLEETBUS_OPS_ADDRESS=" + p.ops, "FLEETBUS_ALLOCATOR_ADDRESS=" + p.address,
+		})
+		s.t.Cleanup(p.program.Kill) // A graceful stop would only cost time.
+		fleettest.Eventually(s.t, "the allocator is ready", func() bool {
+			code, _, _ := send(s.t, http.DefaultClient, http.MethodGet, "http://"+p.ops+"/ready", "")
+			return code == http.StatusOK
+		})
+		p.client = dial(s.t, p.address, nil)
+		all = append(all, p)
 	}
 	return all
 }
@@ -99,24 +94,6 @@ func TestSessionsFillOneServerAfterAnother(t *testing.T) {
 	}
 }
 
-// cutOff returns an address that passes one connection's request on, and hangs up as the reply begins.
-func cutOff(t *testing.T, target string) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	upstream, err := net.Dial("tcp", target)
-	must(t, err)
-	go func() {
-		defer listener.Close()
-		defer upstream.Close()
-		if conn, err := listener.Accept(); err == nil {
-			defer conn.Close()
-			go func() { _, _ = io.Copy(upstream, conn) }()
-			_, _ = upstream.Read(make([]byte, 1))
-		}
-	}()
-	return listener.Addr().String()
-}
-
 // The reply to a keyed request is lost and another allocator gets the repeat. A server that is allocated with
 // claimSeconds and never used is shut down.
 func TestALostReplyWastesNoServer(t *testing.T) {
@@ -124,7 +101,14 @@ func TestALostReplyWastesNoServer(t *testing.T) {
 	s := newSite(t)
 	s.add("gs", 3, withCounter("rooms", 0, 10))
 	allocators := s.spawnAllocators(2)
-	if code, body, err := send(t, http.DefaultClient, http.MethodPost, "http://"+cutOff(t, allocators[0].address)+"/gameserverallocation", request); err == nil {
+	lossy := fleettest.NewProxy(t, allocators[0].address, nil)
+	lossy.Set(fleettest.Deaf)
+	defer s.env.Store.GameServers.Watch(func(change store.Change[*agonesv1.GameServer]) {
+		if lifecycle.Busy(change.Latest().Object) {
+			lossy.Set(fleettest.Cut)
+		}
+	})()
+	if code, body, err := send(t, http.DefaultClient, http.MethodPost, "http://"+lossy.Address+"/gameserverallocation", request); err == nil {
 		t.Fatalf("the reply arrived: %d %s", code, body)
 	}
 	s.wantAllocated(1)
@@ -134,11 +118,11 @@ func TestALostReplyWastesNoServer(t *testing.T) {
 	s.wantAllocated(1)
 
 	endings, err := s.env.Conn.SubscribeSync("fleetbus.events.gameserver.default.*.*.shutdown")
-	must(t, err)
+	fleettest.Check(t, err)
 	fleettest.Serve(t, s.bus.Env(), controller.Run, controller.Config{})
 	plain, unused := allocators[0].allocate(`{}`), allocators[1].allocate(`{"claimSeconds": 1}`)
 	msg, err := endings.NextMsg(fleettest.Patience)
-	must(t, err)
+	fleettest.Check(t, err)
 	if !strings.Contains(msg.Subject, unused.GetGameServerName()) || !strings.Contains(string(msg.Data), lifecycle.ReasonClaimExpired) {
 		t.Errorf("%s: %s", msg.Subject, msg.Data)
 	}

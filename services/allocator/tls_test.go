@@ -36,16 +36,16 @@ func newIdentity(t testing.TB) *identity {
 func writeFile(t testing.TB, content []byte, path ...string) {
 	t.Helper()
 	name := filepath.Join(path...)
-	must(t, os.MkdirAll(filepath.Dir(name), 0o700))
-	must(t, os.WriteFile(name, content, 0o600))
+	fleettest.Check(t, os.MkdirAll(filepath.Dir(name), 0o700))
+	fleettest.Check(t, os.WriteFile(name, content, 0o600))
 }
 
 func (id *identity) renewServer() {
 	var err error
 	id.ca, err = pki.NewCA("allocator")
-	must(id.t, err)
+	fleettest.Check(id.t, err)
 	server, err := id.ca.Server("127.0.0.1")
-	must(id.t, err)
+	fleettest.Check(id.t, err)
 	writeFile(id.t, server.Cert, id.dir, "tls.crt")
 	writeFile(id.t, server.Key, id.dir, "tls.key")
 }
@@ -53,7 +53,7 @@ func (id *identity) renewServer() {
 func (id *identity) renewClient() {
 	var err error
 	id.client, err = pki.NewClient("matchmaker")
-	must(id.t, err)
+	fleettest.Check(id.t, err)
 	writeFile(id.t, id.client.Cert, id.dir, "clients", "allocator-client.default.crt")
 }
 
@@ -63,7 +63,7 @@ func (id *identity) config() allocator.Config {
 
 func (id *identity) clientTLS() *tls.Config {
 	pair, err := tls.X509KeyPair(id.client.Cert, id.client.Key)
-	must(id.t, err)
+	fleettest.Check(id.t, err)
 	config := &tls.Config{RootCAs: x509.NewCertPool(), Certificates: []tls.Certificate{pair}}
 	config.RootCAs.AppendCertsFromPEM(id.ca.Cert)
 	return config
@@ -145,8 +145,6 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		"missing.crt":   {TLSCertFile: "missing.crt", TLSKeyFile: "missing.key"},
 		"queue limit":   {QueueLimit: -1},
 	} {
-		if err := allocator.Run(t.Context(), cfg, s.env); err == nil || !strings.Contains(err.Error(), text) {
-			t.Errorf("got %v, want an error with %q", err, text)
-		}
+		fleettest.WantError(t, allocator.Run(t.Context(), cfg, s.env), text)
 	}
 }

@@ -31,8 +31,8 @@ func TestRESTSpeaksAgonesJSON(t *testing.T) {
 		"metadata": {"labels": {"mode": "duel"}}, "counters": {"rooms": {"action": "Increment", "amount": "2"}}}`)
 	annotations, _ := json.Marshal(s.servers()[0].Annotations)
 	var got, want any
-	must(t, json.Unmarshal([]byte(body), &got))
-	must(t, json.Unmarshal(fmt.Appendf(nil, `{"gameServerName": "arena-000", "ports": [{"name": "default", "port": 7654}],
+	fleettest.Check(t, json.Unmarshal([]byte(body), &got))
+	fleettest.Check(t, json.Unmarshal(fmt.Appendf(nil, `{"gameServerName": "arena-000", "ports": [{"name": "default", "port": 7654}],
 		"address": "127.0.0.1", "nodeName": "127.0.0.1", "source": "local", "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
 		"metadata": {"labels": {"agones.dev/fleet": "arena", "mode": "duel"}, "annotations": %s},
 		"counters": {"rooms": {"count": "3", "capacity": "4"}}, "lists": {}}`, annotations), &want))
@@ -75,13 +75,12 @@ func TestMalformedRequestsAreInvalid(t *testing.T) {
 	s := newSite(t)
 	s.add("gs", 5)
 	r := s.start(allocator.Config{})
-	c := dial(t, r.address, nil)
 
 	const badLabel = `{"metadata": {"labels": {"price$": "1"}}}`
-	c.wantRefusal(badLabel, codes.InvalidArgument, "spec.metadata.labels")
-	c.wantRefusal(`{"priorities": [{"type": 9, "key": "rooms"}]}`, codes.InvalidArgument, "priorities[0].type")
-	c.wantRefusal(`{"priorities": [{"key": "rooms", "order": 9}]}`, codes.InvalidArgument, "priorities[0].order")
-	c.wantRefusal(`{"idempotencyKey": "`+strings.Repeat("k", 1<<20)+`"}`, codes.InvalidArgument, "limited to 524288 bytes")
+	r.wantRefusal(badLabel, codes.InvalidArgument, "spec.metadata.labels")
+	r.wantRefusal(`{"priorities": [{"type": 9, "key": "rooms"}]}`, codes.InvalidArgument, "priorities[0].type")
+	r.wantRefusal(`{"priorities": [{"key": "rooms", "order": 9}]}`, codes.InvalidArgument, "priorities[0].order")
+	r.wantRefusal(`{"idempotencyKey": "`+strings.Repeat("k", 1<<20)+`"}`, codes.InvalidArgument, "limited to 524288 bytes")
 	for request, field := range map[string]string{
 		badLabel: "metadata.labels",
 		`{"priorities": [{"type": "Gauge", "key": "rooms"}]}`:                        "priorities[0].type",
@@ -96,7 +95,7 @@ func TestMalformedRequestsAreInvalid(t *testing.T) {
 	}
 	s.wantAllocated(0)
 	for range 5 {
-		c.allocate(`{}`)
+		r.allocate(`{}`)
 	}
 	s.wantAllocated(5)
 }
@@ -111,7 +110,7 @@ func TestNoneAvailableHasTheChosenStatus(t *testing.T) {
 		if code, body := post(t, r.address, `{}`); code != want.http {
 			t.Errorf("with %d, REST gave %d %s", setting, code, body)
 		}
-		dial(t, r.address, nil).wantRefusal(`{}`, want.grpc, "")
+		r.wantRefusal(`{}`, want.grpc, "")
 		r.stop()
 	}
 }
@@ -123,7 +122,7 @@ func TestABusCommandAllocates(t *testing.T) {
 	allocate := func(cmd events.Command, wantName string) {
 		t.Helper()
 		gsa, err := s.command(cmd)
-		must(t, err)
+		fleettest.Check(t, err)
 		wantState := allocationv1.GameServerAllocationAllocated
 		if wantName == "" {
 			wantState = allocationv1.GameServerAllocationUnAllocated
@@ -173,7 +172,7 @@ func TestCountsAreExactOverInt64(t *testing.T) {
 	for _, r := range []*replica{s.start(allocator.Config{}), s.start(allocator.Config{})} {
 		byGRPC, byREST, byBus := step("gameServerSelectors"), strings.Replace(step("gameServerSelectors"), "ALLOCATED", "allocated", 1), step("selectors")
 		for range 2 {
-			if got := dial(t, r.address, nil).allocate(byGRPC).GetCounters()["n"]; got.GetCount().GetValue() != count-2 || got.GetCapacity().GetValue() != top {
+			if got := r.allocate(byGRPC).GetCounters()["n"]; got.GetCount().GetValue() != count-2 || got.GetCapacity().GetValue() != top {
 				t.Errorf("gRPC gave %v, want %d", got, count-2)
 			}
 			if _, body := post(t, r.address, byREST); !strings.Contains(body, fmt.Sprintf(`"%d"`, count-1)) {
@@ -197,8 +196,8 @@ func TestTheEventTellsTheTraceAndSkippedActions(t *testing.T) {
 	s.add("gs", 4)
 	for _, r := range []*replica{s.start(allocator.Config{}), s.start(allocator.Config{})} {
 		post(t, r.address, request, "Traceparent", parent)
-		_, err := dial(t, r.address, nil).call(metadata.AppendToOutgoingContext(fleettest.Context(t), "traceparent", parent), request)
-		must(t, err)
+		_, err := r.call(metadata.AppendToOutgoingContext(fleettest.Context(t), "traceparent", parent), request)
+		fleettest.Check(t, err)
 	}
 	s.wantAllocated(4)
 	for _, record := range s.env.Store.GameServers.List("") {
@@ -227,9 +226,7 @@ func TestSplitPortsServeOneProtocolEach(t *testing.T) {
 		t.Errorf("health: %v, %v", health, err)
 	}
 	err = allocator.Run(t.Context(), allocator.Config{Address: rest}, s.env)
-	if err == nil || !strings.Contains(err.Error(), "address already in use") {
-		t.Errorf("a second allocator on the port: %v", err)
-	}
+	fleettest.WantError(t, err, "address already in use")
 }
 
 // REST over HTTP/2 starts like gRPC, and a proxy sends both down one connection.
@@ -255,6 +252,6 @@ func TestOnePortTakesEveryKindOfConnection(t *testing.T) {
 			}
 		}
 	}
-	dial(t, r.address, nil).allocate(`{}`)
+	r.allocate(`{}`)
 	s.wantAllocated(7)
 }

@@ -42,7 +42,7 @@ func TestBufferFollowsMatches(t *testing.T) {
 
 	// A size set by hand does not last.
 	_, err := w.env.Events.Scale(fleettest.Context(t), fleettest.Namespace, "arena", 1)
-	w.must(err)
+	fleettest.Check(w, err)
 	fleettest.Eventually(t, "the size is put back", func() bool { return len(w.resizes("arena")) == 5 })
 	w.wantResizes("arena", 2, 3, 2, 1, 2)
 }
@@ -63,7 +63,7 @@ func TestCounterFollowsTheGamesCounts(t *testing.T) {
 		want  int
 	}{{6, 3}, {5, 2}} {
 		_, err := server.Patch(fleettest.Context(t), events.Patch{Counters: map[string]events.CounterPatch{"rooms": {Count: &step.rooms}}})
-		w.must(err)
+		fleettest.Check(w, err)
 		w.wantSize("arena", step.want)
 	}
 	w.wantResizes("arena", 2, 3, 2)
@@ -163,7 +163,7 @@ func TestCarriesOnAfterTheBusRestarts(t *testing.T) {
 	w.addBufferedFleet("arena", 2)
 	w.bus.Stop(0)
 	w.bus.Start(0)
-	w.must(w.env.Store.Sync(fleettest.Context(t)))
+	fleettest.Check(w, w.env.Store.Sync(fleettest.Context(t)))
 	w.allocate("arena")
 	w.wantSize("arena", 3)
 	w.wantResizes("arena", 2, 3)
@@ -184,9 +184,7 @@ func TestDoesNotShrinkJustAfterTheBusLostItsData(t *testing.T) {
 
 func gauges(t *testing.T, env *service.Env) (lines []string) {
 	families, err := env.Metrics.Gather()
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	for _, family := range families {
 		if name, ok := strings.CutPrefix(family.GetName(), "agones_fleet_autoscalers_"); ok {
 			for _, metric := range family.GetMetric() {
@@ -212,7 +210,7 @@ func TestMetricsHaveAgonesNamesAndGoWithTheObject(t *testing.T) {
 	}
 	fleettest.Await(t, "the gauges", got, "able_to_scale 1; buffer_limits type=max 9; buffer_limits type=min 0; "+
 		"buffer_size type=count 2; current_replicas_count 2; desired_replicas_count 2; limited 0")
-	w.must(w.env.Events.Delete(fleettest.Context(t), events.KindFleetAutoscaler, fleettest.Namespace, "sizer"))
+	fleettest.Check(w, w.env.Events.Delete(fleettest.Context(t), events.KindFleetAutoscaler, fleettest.Namespace, "sizer"))
 	fleettest.Await(t, "the gauges", got, "")
 }
 
@@ -222,7 +220,5 @@ func TestBadSettingsAreRefusedByName(t *testing.T) {
 	if err == nil {
 		err = autoscaler.Run(fleettest.Context(t), cfg, fleettest.NewBus(t).Env())
 	}
-	if err == nil || !strings.Contains(err.Error(), "FLEETBUS_AUTOSCALER_WASM_MEMORY_MIB must be above zero") {
-		t.Errorf("got %v", err)
-	}
+	fleettest.WantError(t, err, "FLEETBUS_AUTOSCALER_WASM_MEMORY_MIB must be above zero")
 }

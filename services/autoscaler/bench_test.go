@@ -26,7 +26,7 @@ func (w *world) allocateAll(fleet string) {
 			return err
 		})
 	}
-	w.must(clients.Wait())
+	fleettest.Check(w, clients.Wait())
 }
 
 // BenchmarkAllocationToScaled times from just before an allocation's write until a plain
@@ -51,8 +51,8 @@ func BenchmarkAllocationToScaled(b *testing.B) {
 			scaled := make(chan *nats.Msg, 16)
 			subscriber := w.bus.Connect()
 			_, err := subscriber.ChanSubscribe("fleetbus.events.fleet.*.*.*.scaled", scaled)
-			w.must(err)
-			w.must(subscriber.Flush())
+			fleettest.Check(w, err)
+			fleettest.Check(w, subscriber.Flush())
 
 			var waits []time.Duration
 			for i := 0; b.Loop(); i++ {

@@ -1,12 +1,10 @@
 package autoscaler_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/service"
-	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	allocationv1 "github.com/fleetbus/fleetbus/pkg/api/allocation/v1"
 	"github.com/fleetbus/fleetbus/pkg/events"
 	"github.com/fleetbus/fleetbus/services/allocator"
@@ -62,9 +60,7 @@ func TestBadDemandNamesItsCause(t *testing.T) {
 		_, err := w.env.Events.Do(fleettest.Context(t), events.Command{
 			Kind: events.KindFleet, Namespace: fleettest.Namespace, Name: c.fleet, Verb: events.VerbDemand, Body: []byte(c.body),
 		})
-		if err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%s: got %v, want %q", c.body, err, c.want)
-		}
+		fleettest.WantError(t, err, c.want)
 	}
 }
 
@@ -86,9 +82,7 @@ func TestIdleFleetGoesToZeroAndTheNextRequestWakesIt(t *testing.T) {
 	fleettest.Await(t, "the generation seen", func() int64 { return w.status("arena").Conditions[0].ObservedGeneration }, 2)
 	w.wantResizes("arena", 0)
 
-	var request allocationv1.GameServerAllocationSpec
-	request.Selectors = make([]allocationv1.GameServerSelector, 1)
-	request.Selectors[0].MatchLabels = map[string]string{agonesv1.FleetNameLabel: "arena"}
+	request := fleettest.FromFleet("arena")
 	result, err := w.env.Events.Allocate(fleettest.Context(t), fleettest.Namespace, request)
 	if err != nil || result.Status.State != allocationv1.GameServerAllocationUnAllocated {
 		t.Fatalf("a request that does not wait: %+v (%v)", result, err)

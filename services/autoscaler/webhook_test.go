@@ -40,7 +40,7 @@ func TestTraceRunsFromAllocationThroughWebhookToResize(t *testing.T) {
 
 	ctx := wire.WithTraceParent(fleettest.Context(t), "00-"+traceID+"-00f067aa0ba902b7-01")
 	_, err := w.env.Events.Server(fleettest.Namespace, w.servers("arena", agonesv1.GameServerStateReady)[0]).Allocate(ctx)
-	w.must(err)
+	fleettest.Check(w, err)
 	w.wantSize("arena", 3)
 	w.wantResizes("arena", 2, 3)
 	if !strings.Contains(atWebhook.Load().(string), traceID) || !strings.Contains(atResize.Load().(string), traceID) {

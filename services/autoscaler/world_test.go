@@ -82,17 +82,10 @@ func (w *world) startAutoscaler(adjust ...func(*autoscaler.Config)) (env *servic
 	return env, fleettest.Serve(w, env, autoscaler.Run, cfg)
 }
 
-func (w *world) must(err error) {
-	w.Helper()
-	if err != nil {
-		w.Fatal(err)
-	}
-}
-
 // addFleet makes a fleet whose servers the controller alone takes to Ready.
 func (w *world) addFleet(name string, replicas int32, adjust ...func(*agonesv1.Fleet)) {
 	w.Helper()
-	w.must(w.env.Events.Apply(fleettest.Context(w), fleettest.Fleet(name, replicas, append(adjust, fleettest.RunsElsewhere)...)))
+	fleettest.Check(w, w.env.Events.Apply(fleettest.Context(w), fleettest.Fleet(name, replicas, append(adjust, fleettest.RunsElsewhere)...)))
 }
 
 // autoscale applies an autoscaler, by default for the fleet of its own name. Its interval is
@@ -106,7 +99,7 @@ func (w *world) autoscale(name string, p policy, adjust ...func(*spec)) {
 	for _, change := range adjust {
 		change(&fas.Spec)
 	}
-	w.must(w.env.Events.Apply(fleettest.Context(w), fas))
+	fleettest.Check(w, w.env.Events.Apply(fleettest.Context(w), fas))
 }
 
 // addBufferedFleet makes a fleet with a Buffer autoscaler, and waits until the buffer is full.
@@ -152,12 +145,12 @@ func allocate(gs *agonesv1.GameServer) error { return lifecycle.Allocate(gs, tim
 func (w *world) endMatch(name string) {
 	w.Helper()
 	_, err := w.env.Events.Server(fleettest.Namespace, name).Shutdown(fleettest.Context(w), events.EndRequest{})
-	w.must(err)
+	fleettest.Check(w, err)
 }
 
 func (w *world) demand(fleet, source string, servers, ttl int32, options ...events.CommandOption) {
 	w.Helper()
-	w.must(w.env.Events.Demand(fleettest.Context(w), fleettest.Namespace, fleet, events.Demand{Source: source, Servers: servers, TTLSeconds: ttl}, options...))
+	fleettest.Check(w, w.env.Events.Demand(fleettest.Context(w), fleettest.Namespace, fleet, events.Demand{Source: source, Servers: servers, TTLSeconds: ttl}, options...))
 }
 
 func (w *world) status(name string) autoscalingv1.FleetAutoscalerStatus {
@@ -184,7 +177,7 @@ func (w *world) wantCondition(name, kind, text string) {
 // resizes returns every size that the fleet has been given.
 func (w *world) resizes(fleet string) []int32 {
 	w.Helper()
-	w.must(w.env.Store.Sync(fleettest.Context(w)))
+	fleettest.Check(w, w.env.Store.Sync(fleettest.Context(w)))
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.Clone(w.sizes[fleet])

@@ -160,7 +160,7 @@ func TestGamesThatExitAtOnceKeepTheirReasonAndAreReplaced(t *testing.T) {
 	ready()
 }
 
-func TestNeitherAnOutageNorAWipeEndsAGame(t *testing.T) {
+func TestAnOutageEndsNoGame(t *testing.T) {
 	r := newRig(t)
 	r.host(host.Config{})
 	r.create("stays")
@@ -173,15 +173,6 @@ func TestNeitherAnOutageNorAWipeEndsAGame(t *testing.T) {
 	r.say("udp", crashes, "CRASH")
 	r.bus.Start(0)
 	r.await("crashes", "Unhealthy/ProcessFailed")
-
-	epoch := r.env.Store.Epoch()
-	r.bus.Wipe()
-	fleettest.Eventually(t, "a new epoch", func() bool { return r.env.Store.Epoch() != epoch })
-	r.create("later")
-	r.await("later", "Ready") // So the host has seen the new store.
-	if got := r.say("udp", stays, "hi"); got != "hi" {
-		t.Errorf("after the wipe: %q", got)
-	}
 }
 
 func TestBadSettingsAndASecondHostAreRefused(t *testing.T) {
@@ -196,8 +187,6 @@ func TestBadSettingsAndASecondHostAreRefused(t *testing.T) {
 		"quote that is not closed":        {Run: "game 'x"},
 		"must not be negative":            {LogBytes: -1},
 	} {
-		if err := host.Run(fleettest.Context(t), cfg, r.env); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
-		}
+		fleettest.WantError(t, host.Run(fleettest.Context(t), cfg, r.env), want)
 	}
 }

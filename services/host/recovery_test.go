@@ -45,6 +45,8 @@ func TestGamesAreListedAgainAfterAWipe(t *testing.T) {
 	if _, err := r.env.Store.Template(record); err != nil || record.Object.UID != match.UID || address(record.Object) != address(match) {
 		t.Errorf("rebuilt as %+v (%v)", record.Object, err)
 	}
+	r.create("later")
+	r.await("later", "Ready") // So the host has seen the new store.
 	if got := r.say("udp", match, "GAMESERVER"); !strings.Contains(got, "Allocated") {
 		t.Errorf("the game sees %s", got)
 	}

@@ -27,22 +27,18 @@ import (
 	"github.com/fleetbus/fleetbus/services/host"
 )
 
-// TestMain lets the test binary stand in for the demo game and for the host program.
+// TestMain lets the test binary stand in for the demo game.
 func TestMain(m *testing.M) {
-	switch os.Args[len(os.Args)-1] {
-	case "demo-game":
-		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
-		err := demogame.Run(ctx)
-		stop()
-		if err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			os.Exit(1)
-		}
-	case "host-program":
-		os.Args = os.Args[:1]
-		service.Main(service.Program[host.Config]{Name: "host", Run: host.Run})
-	default:
+	if os.Args[len(os.Args)-1] != "demo-game" {
 		m.Run()
+		return
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	err := demogame.Run(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }
 
@@ -154,9 +150,7 @@ func address(gs *agonesv1.GameServer) string {
 func (r *rig) say(network string, gs *agonesv1.GameServer, message string) string {
 	r.t.Helper()
 	conn, err := net.Dial(network, address(gs))
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	fleettest.Check(r.t, err)
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(fleettest.Patience))
 	answer := make([]byte, 64<<10)

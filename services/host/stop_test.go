@@ -5,8 +5,6 @@ package host_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
-	"strings"
 	"testing"
 	"time"
 
@@ -48,9 +46,7 @@ func TestChildrenEndWithTheGame(t *testing.T) {
 	quit := t.TempDir() + "/quit"
 	r.create("a", script(demo+" & until [ -e "+quit+" ]; do sleep 0.1; done; exit 1"))
 	gs := r.await("a", "Ready")
-	if err := os.WriteFile(quit, nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, os.WriteFile(quit, nil, 0o600))
 	r.await("a", "Unhealthy/ProcessFailed")
 	fleettest.Eventually(t, "the child has gone", func() bool { return !listening(gs) })
 }
@@ -75,19 +71,9 @@ func TestAStoppingHostLeavesNothing(t *testing.T) {
 func TestProcessesVanishWithAKilledHost(t *testing.T) {
 	r := newRig(t)
 	port := fleettest.FreePort(t)
-	var logs strings.Builder
-	program := exec.Command(os.Args[0], "host-program")
-	program.Stderr = &logs
-	program.Env = append(os.Environ(), "FLEETBUS_NATS_URL="+r.bus.URL(), "FLEETBUS_OPS_ADDRESS=127.0.0.1:0", "FLEETBUS_HOST_RUN="+demo,
-		fmt.Sprint("FLEETBUS_HOST_MIN_PORT=", port), fmt.Sprint("FLEETBUS_HOST_MAX_PORT=", port+100))
-	if err := program.Start(); err != nil {
-		t.Fatal(err)
-	}
-	kill := func() { _ = program.Process.Kill(); _ = program.Wait() }
-	t.Cleanup(func() {
-		if kill(); t.Failed() {
-			t.Log(logs.String())
-		}
+	program := fleettest.Start(t, "fleetbus-host", []string{
+		"FLEETBUS_NATS_URL=" + r.bus.URL(), "FLEETBUS_OPS_ADDRESS=127.0.0.1:0", "FLEETBUS_HOST_RUN=" + demo,
+		fmt.Sprint("FLEETBUS_HOST_MIN_PORT=", port), fmt.Sprint("FLEETBUS_HOST_MAX_PORT=", port+100),
 	})
 	r.create("ready")
 	r.create("allocated", wrapped)
@@ -95,7 +81,7 @@ func TestProcessesVanishWithAKilledHost(t *testing.T) {
 	servers := []*agonesv1.GameServer{r.await("ready", "Ready"), r.await("allocated", "Ready")}
 	r.update("allocated", lifecycle.Allocate)
 
-	kill()
+	program.Kill()
 	for _, gs := range servers {
 		fleettest.Eventually(t, gs.Name+" has gone", func() bool { return !listening(gs) })
 	}

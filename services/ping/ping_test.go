@@ -83,9 +83,8 @@ func TestAvailabilityFollowsTheListedFleetsOnly(t *testing.T) {
 		gs.Status.State = agonesv1.GameServerStateAllocated
 		return nil
 	})
-	if _, err := st.Fleets.Remove(t.Context(), fleettest.Key("secret"), nil); err != nil {
-		t.Fatal(err)
-	}
+	_, err := st.Fleets.Remove(t.Context(), fleettest.Key("secret"), nil)
+	fleettest.Check(t, err)
 	wantAvailability(t, all, "eu-west stale=false [{default arena false}]")
 }
 
@@ -96,9 +95,7 @@ func TestHTTPAnswersAnyRequestAndAnyOrigin(t *testing.T) {
 		method, path, _ := strings.Cut(line, " ")
 		request, _ := http.NewRequestWithContext(fleettest.Context(t), method, "http://"+address+path, nil)
 		response, err := http.DefaultTransport.RoundTrip(request)
-		if err != nil {
-			t.Fatal(err)
-		}
+		fleettest.Check(t, err)
 		body, _ := io.ReadAll(response.Body)
 		_ = response.Body.Close()
 		if h := response.Header; response.StatusCode != http.StatusOK || string(body) != "ok" || h.Get("Access-Control-Allow-Origin") != "*" || h.Get("Cache-Control") != "no-store" {
@@ -121,9 +118,7 @@ func TestSettingsHaveAgonesNamesToo(t *testing.T) {
 func TestBadSettingsNameTheirCause(t *testing.T) {
 	t.Parallel()
 	taken, err := net.ListenPacket("udp", fmt.Sprint("127.0.0.1:", fleettest.FreePort(t)))
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	defer func() { _ = taken.Close() }()
 	env := fleettest.NewBus(t).Env()
 	for want, cfg := range map[string]ping.Config{
@@ -131,8 +126,6 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 		`"a/b/c" is not name`:                      {Address: "127.0.0.1:0", Fleets: []string{"a/b/c"}},
 		"listen udp " + taken.LocalAddr().String(): {Address: taken.LocalAddr().String()},
 	} {
-		if err := ping.Run(fleettest.Context(t), cfg, env); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
+		fleettest.WantError(t, ping.Run(fleettest.Context(t), cfg, env), want)
 	}
 }

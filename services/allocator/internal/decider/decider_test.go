@@ -255,9 +255,7 @@ func TestRacingDecidersNeverGiveARoomTwice(t *testing.T) {
 				}
 				holders[who] = true
 			}
-			if err := st.Sync(t.Context()); err != nil {
-				t.Fatal(err)
-			}
+			fleettest.Check(t, st.Sync(t.Context()))
 			stored := 0
 			for _, record := range st.GameServers.List("") {
 				count, state := record.Object.Status.Counters["rooms"].Count, record.Object.Status.State

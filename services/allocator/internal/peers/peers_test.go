@@ -44,9 +44,7 @@ func withLeader(t *testing.T, answer func(msg *nats.Msg, req request)) (g *Group
 	})
 	local = &counter{}
 	g, err := Join(bus.Connect(), fleettest.Logger(t), local)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	t.Cleanup(g.Close)
 	fleettest.Eventually(t, "the leader is heard", func() bool { return g.route("games") != nil })
 	return g, local, silence

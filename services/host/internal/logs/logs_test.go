@@ -16,9 +16,7 @@ import (
 func open(t *testing.T, library *Library, name string) *Log {
 	t.Helper()
 	log, err := library.Open("default", name, "uid")
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	return log
 }
 

@@ -41,9 +41,7 @@ func TestAPortHasOneHolderAtATime(t *testing.T) {
 
 	pool.Release("all")
 	other, err := net.ListenPacket("udp", fmt.Sprint("127.0.0.1:", only))
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	check("another program has it", spec{dynamic}, "is in use")
 	check("another program has the static one", spec{{PortPolicy: agonesv1.Static, HostPort: only, Protocol: "UDP"}}, "is not free")
 	other.Close()

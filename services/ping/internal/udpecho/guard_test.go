@@ -3,6 +3,7 @@ package udpecho
 import (
 	"fmt"
 	"net/netip"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,38 +16,27 @@ func from(address, payload string) *packet {
 
 func TestBurstsAreLimited(t *testing.T) {
 	cases := map[string]struct {
-		limits Limits
-		sender func(i int) string
-		want   int
+		limits      Limits
+		sender      string // In each packet, # is the next number from first.
+		first, want int
 	}{
-		"one sender gets a second's worth": {
-			Limits{20, 100}, func(int) string { return "192.0.2.1:4000" }, 20},
-		"a rate below one still allows a packet": {
-			Limits{0.5, 100}, func(int) string { return "192.0.2.1:4000" }, 1},
-		"rate zero answers nothing": {
-			Limits{0, 100}, func(int) string { return "192.0.2.1:4000" }, 0},
-		"changing ports runs into the IP's limit": {
-			Limits{20, 100}, func(i int) string { return fmt.Sprintf("192.0.2.1:%d", 4000+i) }, 100},
-		"the IP limit can be off": {
-			Limits{20, 0}, func(i int) string { return fmt.Sprintf("192.0.2.1:%d", 4000+i) }, 250},
-		"the IP limit never undercuts the sender's": {
-			Limits{200, 10}, func(int) string { return "192.0.2.1:4000" }, 200},
-		"an IPv6 /64 counts as one IP": {
-			Limits{20, 100}, func(i int) string { return fmt.Sprintf("[2001:db8::%x]:4000", i+1) }, 100},
-		"each /64 has its own limit": {
-			Limits{20, 100}, func(i int) string { return fmt.Sprintf("[2001:db8:0:%x::1]:4000", i) }, 250},
-		"IPv4 clients of a dual-stack socket are not one /64": {
-			Limits{20, 100}, func(i int) string { return fmt.Sprintf("[::ffff:192.0.2.%d]:4000", i+1) }, 250},
-		"service ports are not clients": {
-			Limits{20, 100}, func(i int) string { return fmt.Sprintf("192.0.2.1:%d", i) }, 0},
-		"a multicast source is forged": {
-			Limits{20, 100}, func(int) string { return "224.0.0.1:4000" }, 0},
+		"one sender gets a second's worth":                    {Limits{20, 100}, "192.0.2.1:4000", 0, 20},
+		"a rate below one still allows a packet":              {Limits{0.5, 100}, "192.0.2.1:4000", 0, 1},
+		"rate zero answers nothing":                           {Limits{0, 100}, "192.0.2.1:4000", 0, 0},
+		"changing ports runs into the IP's limit":             {Limits{20, 100}, "192.0.2.1:#", 4000, 100},
+		"the IP limit can be off":                             {Limits{20, 0}, "192.0.2.1:#", 4000, 250},
+		"the IP limit never undercuts the sender's":           {Limits{200, 10}, "192.0.2.1:4000", 0, 200},
+		"an IPv6 /64 counts as one IP":                        {Limits{20, 100}, "[2001:db8::#]:4000", 1, 100},
+		"each /64 has its own limit":                          {Limits{20, 100}, "[2001:db8:0:#::1]:4000", 0, 250},
+		"IPv4 clients of a dual-stack socket are not one /64": {Limits{20, 100}, "[::ffff:192.0.2.#]:4000", 1, 250},
+		"service ports are not clients":                       {Limits{20, 100}, "192.0.2.1:#", 0, 0},
+		"a multicast source is forged":                        {Limits{20, 100}, "224.0.0.1:4000", 0, 0},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			g, got := newGuard(c.limits), 0
 			for i := range 250 {
-				if g.check(from(c.sender(i), "x"), time.Minute) == Answered {
+				if g.check(from(strings.ReplaceAll(c.sender, "#", fmt.Sprint(c.first+i)), "x"), time.Minute) == Answered {
 					got++
 				}
 			}

@@ -6,14 +6,14 @@ import (
 	"net"
 	"testing"
 	"time"
+
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 )
 
 func listen(t testing.TB, network, address string) *net.UDPConn {
 	t.Helper()
 	conn, err := net.ListenPacket(network, address)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	return conn.(*net.UDPConn)
 }
@@ -21,9 +21,7 @@ func listen(t testing.TB, network, address string) *net.UDPConn {
 func serve(t testing.TB, conn *net.UDPConn, limits Limits) *Server {
 	t.Helper()
 	s, err := New(conn, limits)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	done := make(chan error, 1)
 	go func() { done <- s.Serve() }()
 	t.Cleanup(func() {
@@ -39,23 +37,25 @@ func serve(t testing.TB, conn *net.UDPConn, limits Limits) *Server {
 func dial(t testing.TB, host string, server *net.UDPConn) *net.UDPConn {
 	t.Helper()
 	conn, err := net.DialUDP("udp", nil, &net.UDPAddr{IP: net.ParseIP(host), Port: server.LocalAddr().(*net.UDPAddr).Port})
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	return conn
 }
 
 func wantEcho(t *testing.T, client *net.UDPConn, send, want []byte) {
 	t.Helper()
-	if _, err := client.Write(send); err != nil {
-		t.Fatal(err)
-	}
+	_, err := client.Write(send)
+	fleettest.Check(t, err)
+	wantReply(t, client, want)
+}
+
+func wantReply(t *testing.T, client *net.UDPConn, want []byte) {
+	t.Helper()
 	_ = client.SetReadDeadline(time.Now().Add(20 * time.Second))
 	got := make([]byte, 1<<16)
 	n, err := client.Read(got)
 	if err != nil || !bytes.Equal(got[:n], want) {
-		t.Fatalf("sent %d bytes: got %d back (%v), want %d", len(send), n, err, len(want))
+		t.Fatalf("got %d bytes, %.20q (%v), want %d, %.20q", n, got[:n], err, len(want), want)
 	}
 }
 
@@ -88,14 +88,9 @@ func TestBatchKeepsEachReplyWithItsSender(t *testing.T) {
 	}
 	s := serve(t, conn, Limits{PerSender: 0.001})
 	for i, client := range clients {
-		_ = client.SetReadDeadline(time.Now().Add(20 * time.Second))
-		got := make([]byte, 100)
-		n, err := client.Read(got)
-		if want := fmt.Sprint("client ", i); err != nil || string(got[:n]) != want {
-			t.Fatalf("got %q (%v), want %q", got[:n], err, want)
-		}
+		wantReply(t, client, fmt.Append(nil, "client ", i))
 	}
-	waitFor(t, func() bool { return s.Count(Answered) == 40 && s.Count(SenderLimited) == 40 })
+	fleettest.Eventually(t, "every packet is counted", func() bool { return s.Count(Answered) == 40 && s.Count(SenderLimited) == 40 })
 }
 
 func TestLoopBetweenTwoServersEnds(t *testing.T) {
@@ -105,22 +100,13 @@ func TestLoopBetweenTwoServersEnds(t *testing.T) {
 		t.Fatal(err)
 	}
 	// There is one packet, so one drop is the end.
-	waitFor(t, func() bool {
+	fleettest.Eventually(t, "the loop ends", func() bool {
 		var dropped uint64
 		for _, s := range servers {
 			dropped += s.Count(SenderLimited) + s.Count(LoopBroken)
 		}
 		return dropped == 1
 	})
-}
-
-func waitFor(t *testing.T, condition func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !condition(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("condition not met in time")
-		}
-	}
 }
 
 // BenchmarkReplies compares the server, limits and all, with a loop that only reads and
