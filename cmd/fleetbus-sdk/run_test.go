@@ -98,7 +98,7 @@ func TestLocalFileIsReloaded(t *testing.T) {
 	}
 }
 
-func TestConformanceMode(t *testing.T) {
+func TestConformanceModeFailsUnlessTheGameMakesTheExpectedCalls(t *testing.T) {
 	for name, tc := range map[string]struct{ calls, label, want string }{
 		"exactly the calls": {calls: "gameserver,setlabel,setcountcounter", want: "<nil>"},
 		"one too many":      {calls: "gameserver,setlabel", want: "setcountcounter was called but not expected"},

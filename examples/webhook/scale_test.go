@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func TestScale(t *testing.T) {
+func TestTheWebhookSizesAFleetByItsUse(t *testing.T) {
 	routes := policy{sparePercent: 25, minSpare: 2, maxReplicas: 100}.routes()
 	for body, want := range map[string]string{
 		`{"request":{"uid":"u","status":{}},"response":null}`:                  `{"response":{"uid":"u","scale":true,"replicas":2}}`,

@@ -35,7 +35,7 @@ func wasmAt(url, hash, function string, config map[string]string) autoscalingv1.
 }
 
 // The cases share one client, so the module is compiled once.
-func TestWasm(t *testing.T) {
+func TestAWasmModuleAnswersWithinItsLimits(t *testing.T) {
 	code := buildPlugin(t)
 	hash := fmt.Sprintf("%X", sha256.Sum256(code))
 	var downloads atomic.Int32

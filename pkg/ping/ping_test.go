@@ -51,7 +51,7 @@ func httpPeer(t *testing.T, status int, body string) string {
 	return server.URL
 }
 
-func TestSummary(t *testing.T) {
+func TestSamplesAreSummedUp(t *testing.T) {
 	got := summarize(5, []time.Duration{10 * ms, 40 * ms, 20 * ms, 30 * ms})
 	want := Result{Sent: 5, Received: 4, Latency: 25 * ms, Min: 10 * ms, Max: 40 * ms, Jitter: 20 * ms}
 	if got != want || got.Loss() != 0.2 {
@@ -120,7 +120,7 @@ func TestSilenceAndCancellation(t *testing.T) {
 	}
 }
 
-func TestGetAvailability(t *testing.T) {
+func TestAvailabilityIsReadFromTheService(t *testing.T) {
 	url := httpPeer(t, 200, `{"region":"eu","fleets":[{"namespace":"default","name":"arena","available":true}]}`)
 	for _, endpoint := range []string{url, strings.TrimPrefix(url, "http://")} {
 		got, err := GetAvailability(t.Context(), endpoint, patient)

@@ -39,7 +39,7 @@ func connect(t *testing.T, server *sdkserver.Server) (*sdk.Client, context.Conte
 	return game, ctx
 }
 
-func TestOneMatch(t *testing.T) {
+func TestAGamePlaysAMatchThroughTheSDK(t *testing.T) {
 	game, ctx := connect(t, serve(t, sdkserver.Config{}))
 	if err := errors.Join(game.Health(ctx), game.Ready(ctx), game.SetLabel(ctx, "map", "dust"), game.SetAnnotation(ctx, "note", "a b"), game.Allocate(ctx)); err != nil {
 		t.Fatal(err)

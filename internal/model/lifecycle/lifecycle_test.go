@@ -42,7 +42,7 @@ func after(names ...string) server {
 	return gs
 }
 
-func TestTransitions(t *testing.T) {
+func TestTransitionsLeadToTheirStates(t *testing.T) {
 	for want, paths := range map[string][][]string{
 		"Starting ":         {{"start"}, {"start", "start"}},
 		"Scheduled ":        {{"start", "schedule"}, {"start", "stall", "schedule"}},
@@ -92,7 +92,7 @@ func TestNoSequenceBreaksTheRules(t *testing.T) {
 	})
 }
 
-func TestNext(t *testing.T) {
+func TestEveryWaitingStateHasADeadline(t *testing.T) {
 	claimed := after("start", "schedule", "allocate")
 	claimed.Status.ClaimDeadline = &metav1.MicroTime{Time: epoch.Add(5 * time.Second)}
 	elsewhere := after()

@@ -43,7 +43,7 @@ func TestGameServerValidation(t *testing.T) {
 	})
 }
 
-func TestFleetValidation(t *testing.T) {
+func TestABadFleetIsRefusedByField(t *testing.T) {
 	spec := func(fields string) string { return "spec: {" + fields + ", template: {spec: {" + pod + "}}}" }
 	rolling := []string{"spec.strategy.rollingUpdate.maxSurge Invalid", "spec.strategy.rollingUpdate.maxUnavailable Invalid"}
 	checkAdmission(t, resource.Fleet, map[string]admission{
@@ -93,7 +93,7 @@ func TestFleetAutoscalerValidation(t *testing.T) {
 	})
 }
 
-func TestAllocationValidation(t *testing.T) {
+func TestABadAllocationIsRefusedByField(t *testing.T) {
 	checkAdmission(t, resource.Allocation, map[string]admission{
 		"an empty request":                   {fields: "metadata: {}, spec: {}"},
 		"actions that would only be skipped": {fields: "spec: {counters: {a: {action: Double, amount: 1}}, lists: {b: {capacity: 5000}}}"},
@@ -110,7 +110,7 @@ func TestAllocationValidation(t *testing.T) {
 	})
 }
 
-func TestPolicyValidation(t *testing.T) {
+func TestABadPolicyIsRefusedByField(t *testing.T) {
 	checkAdmission(t, resource.Policy, map[string]admission{
 		"a remote cluster": {fields: "spec: {priority: 1, weight: 5, connectionInfo: {namespace: b, secretName: s, allocationEndpoints: [eu.example.com, '[::1]:443']}}"},
 		"everything wrong": {"spec: {priority: -1, weight: -1, connectionInfo: {allocationEndpoints: ['https://eu']}}",

@@ -105,7 +105,7 @@ func TestPolicyFailuresNameTheirCause(t *testing.T) {
 	}
 }
 
-func TestWebhookAnswers(t *testing.T) {
+func TestAWebhooksAnswerSetsTheSize(t *testing.T) {
 	growing, shrunk := fleetOf(ready(3)), fleetOf(allocated(4, 0))
 	growing.Fleet.Spec.Replicas, shrunk.Fleet.Spec.Replicas = new(int32(9)), new(int32(1))
 	for name, c := range map[string]struct {

@@ -20,7 +20,7 @@ func utc(t *testing.T, text string) time.Time {
 }
 
 // Each case lists, in UTC, the moments at which the schedule opens and closes in turn.
-func TestScheduleBoundaries(t *testing.T) {
+func TestAScheduleAppliesBetweenItsBoundaries(t *testing.T) {
 	cases := map[string]struct {
 		zone, cron, duration string
 		edges                []string

@@ -60,7 +60,7 @@ func TestMutualTLS(t *testing.T) {
 	}
 }
 
-func TestVerify(t *testing.T) {
+func TestACertificateFitsOnlyItsAuthorityAndHosts(t *testing.T) {
 	ca := must(pki.NewCA("ca"))
 	cert := must(ca.Peer("*.nats.example", "::1")).Cert
 	if err := ca.Verify(cert, "*.nats.example", "one.nats.example", "::1"); err != nil {

@@ -57,7 +57,7 @@ func env(name string) string {
 
 const absent = "(no such object)"
 
-func TestValues(t *testing.T) {
+func TestValuesRenderOrAreRefused(t *testing.T) {
 	type want struct{ object, path, value string }
 	for name, tc := range map[string]struct {
 		values string

@@ -95,7 +95,7 @@ spec: {selector: {app: bus}, ports: [{port: 4222}]}
 	awaitNoTrace(c)
 }
 
-func TestPlainManifest(t *testing.T) {
+func TestThePlainManifestInstalls(t *testing.T) {
 	c := cluster.Connect(t)
 	text, err := os.ReadFile(cluster.Root("deploy/install.yaml"))
 	c.Check(err)

@@ -36,7 +36,7 @@ func revisions(numbers ...uint64) (all []Event) {
 	return all
 }
 
-func TestCheck(t *testing.T) {
+func TestTheCheckerRejectsImpossibleHistories(t *testing.T) {
 	first, second := Call{Kind: Allocate, ID: "1"}, Call{Kind: Allocate, ID: "2"}
 	sees := func(phase Phase, match string, count int64) Call {
 		return Call{Kind: Read, Saw: &State{phase, match, count}}

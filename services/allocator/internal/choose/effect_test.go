@@ -32,7 +32,7 @@ func roomServer() *server {
 	return gs
 }
 
-func TestCounterActions(t *testing.T) {
+func TestAnAllocationChangesCountersWithinCapacity(t *testing.T) {
 	for name, c := range map[string]struct {
 		action          string
 		count, capacity int64
@@ -54,7 +54,7 @@ func TestCounterActions(t *testing.T) {
 	}
 }
 
-func TestListActions(t *testing.T) {
+func TestAnAllocationChangesListsWithinCapacity(t *testing.T) {
 	for name, c := range map[string]struct {
 		action, values string
 		capacity       int64
@@ -90,7 +90,7 @@ func TestAllocateChangesOnlyItsCopy(t *testing.T) {
 	}
 }
 
-func TestClaimDeadline(t *testing.T) {
+func TestAClaimSetsItsDeadlineAndNeverShortensOne(t *testing.T) {
 	for name, c := range map[string]struct {
 		state                agonesv1.GameServerState
 		running, claim, want int32 // Seconds from now. 0 is none.
@@ -116,7 +116,7 @@ func TestClaimDeadline(t *testing.T) {
 	}
 }
 
-func TestCanMerge(t *testing.T) {
+func TestWhichAllocationsMayShareAWrite(t *testing.T) {
 	const action = `"counters": {"rooms": {"action": "Increment", "amount": 1}}`
 	for request, want := range map[string]bool{
 		`{` + action + `}`: true,
@@ -134,7 +134,7 @@ func TestCanMerge(t *testing.T) {
 	}
 }
 
-func TestDeprecatedSelectors(t *testing.T) {
+func TestDeprecatedSelectorsStillSelect(t *testing.T) {
 	x := fleetIndex(3)
 	for request, want := range map[string]string{
 		`{"preferred": [{"matchLabels": {"session": "9"}}, {"matchLabels": {"session": "2"}}], "required": {"matchLabels": {"session": "1"}}}`: "2",
@@ -148,7 +148,7 @@ func TestDeprecatedSelectors(t *testing.T) {
 	}
 }
 
-func TestDemand(t *testing.T) {
+func TestWhichFleetARequestIsDemandFor(t *testing.T) {
 	fleet := &agonesv1.Fleet{ObjectMeta: metav1.ObjectMeta{Namespace: "games", Name: "arena"}}
 	fleet.Spec.Template.Labels = map[string]string{"mode": "duel"}
 	fleet.Spec.Template.Spec.Counters = map[string]agonesv1.CounterSpec{"rooms": {Capacity: new(int64(4))}}

@@ -29,7 +29,7 @@ func names(clusters []*cluster) string {
 	return strings.Join(all, " ")
 }
 
-func TestOrder(t *testing.T) {
+func TestClustersAreTriedInOrder(t *testing.T) {
 	type players = []map[string]float64
 	for name, c := range map[string]struct {
 		policies  string
@@ -72,7 +72,7 @@ func TestWeightsShareTheFirstTry(t *testing.T) {
 	}
 }
 
-func TestWithPort(t *testing.T) {
+func TestAnEndpointWithoutAPortGetsTheDefault(t *testing.T) {
 	for in, want := range map[string]string{
 		"eu.example.com": "eu.example.com:443", "10.0.0.1:8443": "10.0.0.1:8443",
 		"2001:db8::1": "[2001:db8::1]:443", "[2001:db8::1]": "[2001:db8::1]:443", "[2001:db8::1]:9": "[2001:db8::1]:9",

@@ -37,7 +37,7 @@ func TestExpandAsKubernetesDoes(t *testing.T) {
 	}
 }
 
-func TestArguments(t *testing.T) {
+func TestAGameGetsItsArguments(t *testing.T) {
 	for name, tc := range map[string]struct {
 		container corev1.Container
 		run       string
@@ -75,7 +75,7 @@ func TestArguments(t *testing.T) {
 	}
 }
 
-func TestEnvironment(t *testing.T) {
+func TestAGameGetsItsEnvironment(t *testing.T) {
 	secret := &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{Key: "k"}}
 	in := input(corev1.Container{Command: []string{"g"}, Env: []corev1.EnvVar{
 		{Name: "PORT", Value: "7654"},

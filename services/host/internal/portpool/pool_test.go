@@ -48,7 +48,7 @@ func TestAPortHasOneHolderAtATime(t *testing.T) {
 	check("released", spec{dynamic}, fmt.Sprint("d-tcp ", only))
 }
 
-func TestParseRange(t *testing.T) {
+func TestAPortRangeIsReadOrRefused(t *testing.T) {
 	for text, want := range map[string]Range{"7000-8000": {7000, 8000}, "1-1": {1, 1}, "0-5": {}, "9-8": {}, "1-65536": {}, "7000": {}} {
 		if got, err := ParseRange(text); got != want || (err != nil) != (want == Range{}) {
 			t.Errorf("%s: got %v, %v", text, got, err)

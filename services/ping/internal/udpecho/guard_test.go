@@ -92,7 +92,7 @@ func TestAnswersNeverExceedTheRate(t *testing.T) {
 }
 
 // Packets bounce off another echo at the round-trip time; a dropped one never returns.
-func TestLoopsEnd(t *testing.T) {
+func TestAPacketLoopBetweenTwoEchoesEnds(t *testing.T) {
 	for _, roundTrip := range []time.Duration{time.Millisecond, 60 * time.Millisecond, 400 * time.Millisecond} {
 		for _, packets := range []int{1, 5} {
 			g, now := newGuard(Limits{20, 2000}), time.Duration(0)
