@@ -23,9 +23,9 @@ type OlderCopy struct{ Store *store.Store }
 // Evidence has none: only a sidecar can expose the copy.
 func (OlderCopy) Evidence(context.Context) ([]Evidence, error) { return nil, nil }
 
-// RestoreFleets implements Source.
+// RestoreFleets restores allocation policies too, so that allocations do not go without them while hosts are waited for.
 func (c OlderCopy) RestoreFleets(ctx context.Context) error {
-	return errors.Join(restoreAll(ctx, c.Store.Fleets), restoreAll(ctx, c.Store.GameServerSets))
+	return errors.Join(restoreAll(ctx, c.Store.Fleets), restoreAll(ctx, c.Store.GameServerSets), restoreAll(ctx, c.Store.Policies))
 }
 
 // RestoreServers leaves the games that run as processes to their host, which knows them better than the copy.
@@ -55,7 +55,7 @@ func (c OlderCopy) RestoreServers(ctx context.Context) error {
 
 // RestorePolicies implements Source.
 func (c OlderCopy) RestorePolicies(ctx context.Context) error {
-	return errors.Join(restoreAll(ctx, c.Store.Policies), restoreAll(ctx, c.Store.FleetAutoscalers))
+	return restoreAll(ctx, c.Store.FleetAutoscalers)
 }
 
 func restoreAll[T store.Object](ctx context.Context, table *store.Table[T]) error {

@@ -51,6 +51,10 @@ func (r *Runtime) RestoreServers(ctx context.Context) error {
 		if err != nil || p.record != nil {
 			return err
 		}
-		return p.carryOut(ctx, plan.Next(p.facts, r.Clock.Now()))
+		next := plan.Next(p.facts, r.Clock.Now())
+		if next.Memory.Deletion >= plan.ResourceDeleted {
+			return nil // Run does that: a deletion that keeps failing must not hold up every other server.
+		}
+		return p.carryOut(ctx, next)
 	})
 }
