@@ -3,7 +3,6 @@ package kube
 import (
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -29,59 +28,37 @@ type leader struct {
 	// stopped is done when the program stops.
 	stopped context.Context //nolint:containedctx // The cache outlives the terms whose contexts the methods get.
 
-	mu        sync.Mutex
+	// Terms come one after another, so these need no lock. linger calls stopCache a while after the last term.
 	cache     *cluster.Cache
 	stopCache context.CancelFunc
-	uses      int
-}
-
-// useCache returns the filled cache, which stays until a while after the last user's ctx has ended.
-// It waits for as long as the API server is down.
-func (l *leader) useCache(ctx context.Context) (*cluster.Cache, error) {
-	l.mu.Lock()
-	if l.cache == nil {
-		running, stop := context.WithCancel(l.stopped)
-		cache, err := l.options.API.StartCache(running)
-		if err != nil {
-			l.mu.Unlock()
-			stop()
-			return nil, err
-		}
-		l.cache, l.stopCache = cache, stop
-	}
-	cache := l.cache
-	l.uses++
-	l.mu.Unlock()
-	context.AfterFunc(ctx, func() { time.AfterFunc(cacheLinger, l.releaseCache) })
-	if !cache.WaitForCacheSync(ctx) {
-		return nil, fmt.Errorf("read the cluster: %w", context.Cause(ctx))
-	}
-	return cache, nil
-}
-
-func (l *leader) releaseCache() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.uses--; l.uses == 0 {
-		l.stopCache()
-		l.cache = nil
-	}
+	linger    *time.Timer
 }
 
 // term is one term as leader. The cluster's resources are its source for recovery.
 type term struct {
 	*servers.Runtime
 	*leader
-	cache *cluster.Cache
 }
 
+// newTerm returns once the cache is filled. It waits for as long as the API server is down.
 func (l *leader) newTerm(ctx context.Context) (core.Term, error) {
-	cache, err := l.useCache(ctx)
-	if err != nil {
-		return nil, err
+	if l.linger == nil || !l.linger.Stop() {
+		running, stop := context.WithCancel(l.stopped)
+		cache, err := l.options.API.StartCache(running)
+		if err != nil {
+			stop()
+			return nil, err
+		}
+		l.cache, l.stopCache = cache, stop
 	}
-	return term{servers.New(l.options, cache), l, cache}, nil
+	if !l.cache.WaitForCacheSync(ctx) {
+		l.End()
+		return nil, fmt.Errorf("read the cluster: %w", context.Cause(ctx))
+	}
+	return term{servers.New(l.options, l.cache), l}, nil
 }
+
+func (l *leader) End() { l.linger = time.AfterFunc(cacheLinger, l.stopCache) }
 
 func (t term) RestoreFleets(ctx context.Context) error { return t.syncer.RestoreFleets(ctx, t.cache) }
 func (t term) RestorePolicies(ctx context.Context) error {

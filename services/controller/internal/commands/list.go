@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -38,12 +39,10 @@ func (h *handler) list(ctx context.Context, cmd *command) (json.RawMessage, erro
 	if !ok {
 		return nil, cmd.invalid(field.Invalid(field.NewPath("continue"), body.Continue, "must be metadata.continue of the page before"))
 	}
-	limit := min(body.Limit, maxPage)
-	if limit < 0 {
+	if body.Limit < 0 {
 		return nil, cmd.invalid(field.Invalid(field.NewPath("limit"), body.Limit, "must be 0 or more"))
-	} else if limit == 0 {
-		limit = defaultPage
 	}
+	limit := min(cmp.Or(body.Limit, defaultPage), maxPage)
 
 	// One more than the limit tells whether another page follows.
 	objects, err := h.reads.List(ctx, cmd.kind, cmd.Namespace, after, limit+1, func(obj metav1.Object) bool {

@@ -63,10 +63,6 @@ func (h *handler) scale(ctx context.Context, cmd *command) (resource.Object, err
 	return h.writes.Scale(ctx, cmd.key, *body.Replicas, cmd.options)
 }
 
-// invalid returns nil if there is no fault.
-func (c *command) invalid(faults ...*field.Error) error {
-	if len(faults) == 0 {
-		return nil
-	}
-	return apierrors.NewInvalid(c.kind.GVK.GroupKind(), c.Name, faults)
+func (c *command) invalid(fault *field.Error) error {
+	return apierrors.NewInvalid(c.kind.GVK.GroupKind(), c.Name, field.ErrorList{fault})
 }

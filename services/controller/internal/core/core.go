@@ -39,6 +39,8 @@ type Term interface {
 	recovery.Source
 	// Lead runs beside the reconcilers, after recovery and until ctx ends.
 	Lead(ctx context.Context) error
+	// End is called last, before the next term begins.
+	End()
 }
 
 // Run serves until ctx ends.
@@ -94,6 +96,7 @@ func lead(ctx context.Context, env *service.Env, settings reconcile.Settings, op
 		if cluster, err = options.NewTerm(ctx); err != nil {
 			return err
 		}
+		defer cluster.End()
 		rebuild.Source = cluster
 	}
 	if err := rebuild.Run(ctx); err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/fleetbus/fleetbus/internal/model/fleetplan"
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
@@ -67,12 +68,8 @@ func (r *reconciler) carryOut(ctx context.Context, set *agonesv1.GameServerSet, 
 	}
 	for _, gs := range plan.Overflow {
 		edits[gs] = func(gs *agonesv1.GameServer) {
-			for key, value := range set.Spec.AllocationOverflow.Labels {
-				metav1.SetMetaDataLabel(&gs.ObjectMeta, key, value)
-			}
-			for key, value := range set.Spec.AllocationOverflow.Annotations {
-				metav1.SetMetaDataAnnotation(&gs.ObjectMeta, key, value)
-			}
+			gs.Labels = labels.Merge(gs.Labels, set.Spec.AllocationOverflow.Labels)
+			gs.Annotations = labels.Merge(gs.Annotations, set.Spec.AllocationOverflow.Annotations)
 		}
 	}
 	w := newWrites()

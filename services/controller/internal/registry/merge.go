@@ -1,11 +1,11 @@
 package registry
 
 import (
-	"maps"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
@@ -90,14 +90,5 @@ func samePort(given, numbered agonesv1.GameServerPort) bool {
 
 // keepMetadata keeps the labels and annotations that allocations, the SDK and owners have added.
 func keepMetadata(applied *metav1.ObjectMeta, stored metav1.ObjectMeta) {
-	applied.Labels, applied.Annotations = Overlay(stored.Labels, applied.Labels), Overlay(stored.Annotations, applied.Annotations)
-}
-
-// Overlay adds top to base, in place unless base is nil.
-func Overlay(base, top map[string]string) map[string]string {
-	if base == nil {
-		return top
-	}
-	maps.Copy(base, top)
-	return base
+	applied.Labels, applied.Annotations = labels.Merge(stored.Labels, applied.Labels), labels.Merge(stored.Annotations, applied.Annotations)
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/record"
 
 	"github.com/fleetbus/fleetbus/internal/store"
@@ -36,7 +37,7 @@ type Announcer struct {
 
 // Start announces the store's changes from now until ctx ends.
 func Start(ctx context.Context, api *cluster.Client, cache *cluster.Cache, st *store.Store) (*Announcer, error) {
-	sink, err := api.EventSink()
+	clientset, err := api.Clientset()
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +45,7 @@ func Start(ctx context.Context, api *cluster.Client, cache *cluster.Cache, st *s
 		QPS: objectPerSecond, BurstSize: objectBurst,
 		SpamKeyFunc: func(e *corev1.Event) string { return string(e.InvolvedObject.UID) + e.Reason },
 	}))
-	broadcaster.StartRecordingToSink(sink)
+	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: clientset.CoreV1().Events("")})
 	a := &Announcer{
 		cache: cache, recorder: broadcaster.NewRecorder(api.Scheme(), corev1.EventSource{Component: "fleetbus-controller"}),
 		normal: rate.NewLimiter(perSecond, burst), warnings: rate.NewLimiter(perSecond, burst),

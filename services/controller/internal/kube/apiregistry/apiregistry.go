@@ -3,12 +3,14 @@
 package apiregistry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -42,9 +44,7 @@ func (r *Registry) Apply(ctx context.Context, applied resource.Object, req regis
 		if kind == resource.GameServer && key.Name != "" {
 			switch record, err := r.Store.GameServers.Read(ctx, key); {
 			case err == nil:
-				if req.IfUID == "" {
-					req.IfUID = string(record.Object.UID)
-				}
+				req.IfUID = cmp.Or(req.IfUID, string(record.Object.UID))
 				return r.Stored.Apply(ctx, applied, req)
 			case !apierrors.IsNotFound(err) || req.Conditional():
 				return nil, err
@@ -86,8 +86,8 @@ func (r *Registry) write(ctx context.Context, applied, live resource.Object, req
 	}
 	applied = applied.DeepCopyObject().(resource.Object)
 	reflect.ValueOf(next).Elem().FieldByName("Spec").Set(reflect.ValueOf(applied).Elem().FieldByName("Spec"))
-	next.SetLabels(registry.Overlay(next.GetLabels(), applied.GetLabels()))
-	next.SetAnnotations(registry.Overlay(next.GetAnnotations(), link.Annotations(applied, nil)))
+	next.SetLabels(labels.Merge(next.GetLabels(), applied.GetLabels()))
+	next.SetAnnotations(labels.Merge(next.GetAnnotations(), link.Annotations(applied, nil)))
 	if gs, ok := next.(*agonesv1.GameServer); ok {
 		// Only a server that runs outside the cluster, and so gets no Pod, may be created with a status.
 		if _, elsewhere := gs.DevAddress(); elsewhere {
@@ -118,9 +118,9 @@ func (r *Registry) Scale(ctx context.Context, key store.Key, replicas int32, req
 		}
 		// The condition is on the generation, not the resource version, so that a status update does not fail it.
 		patch := cluster.JSONPatch{
-			{Op: "test", Path: "/metadata/uid", Value: live.GetUID()},
-			{Op: "test", Path: "/metadata/generation", Value: live.GetGeneration()},
-			{Op: "add", Path: "/spec/replicas", Value: replicas},
+			{Operation: "test", Path: "/metadata/uid", Value: live.GetUID()},
+			{Operation: "test", Path: "/metadata/generation", Value: live.GetGeneration()},
+			{Operation: "add", Path: "/spec/replicas", Value: replicas},
 		}
 		scaled := live.DeepCopyObject().(*agonesv1.Fleet)
 		if err := r.writer(req).Patch(ctx, scaled, patch); err != nil {

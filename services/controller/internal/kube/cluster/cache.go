@@ -21,7 +21,7 @@ import (
 const (
 	// ByNode finds Pods by the name of their node.
 	ByNode = "node"
-	// ByOwner finds sets and GameServers by the name of the Fleet or set that controls them.
+	// ByOwner finds GameServers by the name of the set that controls them.
 	ByOwner = "owner"
 )
 
@@ -62,7 +62,6 @@ func (c *Client) StartCache(ctx context.Context) (*Cache, error) {
 	if err := errors.Join(
 		informers.IndexField(ctx, &corev1.Pod{}, ByNode, func(pod client.Object) []string { return []string{pod.(*corev1.Pod).Spec.NodeName} }),
 		informers.IndexField(ctx, &agonesv1.GameServer{}, ByOwner, byOwner),
-		informers.IndexField(ctx, &agonesv1.GameServerSet{}, ByOwner, byOwner),
 	); err != nil {
 		return nil, err
 	}

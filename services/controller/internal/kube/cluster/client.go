@@ -10,9 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
-	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetbus/fleetbus/internal/model/resource"
@@ -84,13 +82,4 @@ func (c *Client) Change(ctx context.Context, before, after client.Object) error 
 // Refused reports whether the API server has judged a write and turned it down, so that an early retry is pointless.
 func Refused(err error) bool {
 	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsRequestEntityTooLargeError(err)
-}
-
-// EventSink returns a writer of Kubernetes Events.
-func (c *Client) EventSink() (record.EventSink, error) {
-	core, err := typedcorev1.NewForConfig(c.config)
-	if err != nil {
-		return nil, err
-	}
-	return &typedcorev1.EventSinkImpl{Interface: core.Events("")}, nil
 }

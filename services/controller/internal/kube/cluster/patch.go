@@ -3,19 +3,13 @@ package cluster
 import (
 	"encoding/json"
 
+	"gomodules.xyz/jsonpatch/v2"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// Operation is one step of a JSON patch.
-type Operation struct {
-	Op    string `json:"op"`
-	Path  string `json:"path"`
-	Value any    `json:"value,omitempty"`
-}
-
 // JSONPatch is a client.Patch that the API server applies whole or not at all.
-type JSONPatch []Operation
+type JSONPatch []jsonpatch.Operation
 
 // Type implements client.Patch.
 func (JSONPatch) Type() types.PatchType { return types.JSONPatchType }

@@ -3,6 +3,7 @@
 package link
 
 import (
+	"cmp"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,10 +28,7 @@ var private = []string{RecordUID, ResourceUID, Written, corev1.LastAppliedConfig
 
 // UIDOf returns the UID that a resource's record has.
 func UIDOf(resource metav1.Object) types.UID {
-	if uid := resource.GetAnnotations()[RecordUID]; uid != "" {
-		return types.UID(uid)
-	}
-	return resource.GetUID()
+	return cmp.Or(types.UID(resource.GetAnnotations()[RecordUID]), resource.GetUID())
 }
 
 // Same reports whether a resource and a record of one name are the same object, and not an old and a new one.

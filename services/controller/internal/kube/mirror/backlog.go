@@ -52,24 +52,17 @@ func (b *Backlog) Begin(key store.Key) (finish func(written bool)) {
 	}
 }
 
-func (b *Backlog) measure(now time.Time) (lag time.Duration, pending int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, changes := range []map[store.Key]time.Time{b.waiting, b.writing} {
-		for _, since := range changes {
-			lag = max(lag, now.Sub(since))
-		}
-	}
-	return lag, len(b.waiting) + len(b.writing)
-}
-
-func (b *Backlog) Describe(to chan<- *prometheus.Desc) {
-	to <- lagDesc
-	to <- pendingDesc
-}
+func (b *Backlog) Describe(to chan<- *prometheus.Desc) { prometheus.DescribeByCollect(b, to) }
 
 func (b *Backlog) Collect(to chan<- prometheus.Metric) {
-	lag, pending := b.measure(time.Now())
+	b.mu.Lock()
+	lag, pending := time.Duration(0), len(b.waiting)+len(b.writing)
+	for _, changes := range []map[store.Key]time.Time{b.waiting, b.writing} {
+		for _, since := range changes {
+			lag = max(lag, time.Since(since))
+		}
+	}
+	b.mu.Unlock()
 	to <- prometheus.MustNewConstMetric(lagDesc, prometheus.GaugeValue, lag.Seconds())
 	to <- prometheus.MustNewConstMetric(pendingDesc, prometheus.GaugeValue, float64(pending))
 }

@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	"github.com/fleetbus/fleetbus/internal/store"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
@@ -84,10 +85,8 @@ func Flush(ctx context.Context, api *cluster.Client, st *store.Store, key store.
 			}
 			continue
 		}
-		select {
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, StateDelay) {
 			return ctx.Err()
-		case <-time.After(StateDelay):
 		}
 	}
 }

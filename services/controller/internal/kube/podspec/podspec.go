@@ -2,6 +2,7 @@
 package podspec
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
@@ -64,12 +66,8 @@ func (b Builder) Build(s Server) (*corev1.Pod, error) {
 	if gs.Spec.Scheduling == agonesv1.Packed {
 		preferBusyNodes(pod)
 	}
-	if pod.Spec.Hostname == "" {
-		pod.Spec.Hostname = strings.ReplaceAll(gs.Name, ".", "-")
-	}
-	if pod.Spec.RestartPolicy == "" {
-		pod.Spec.RestartPolicy = corev1.RestartPolicyNever
-	}
+	pod.Spec.Hostname = cmp.Or(pod.Spec.Hostname, strings.ReplaceAll(gs.Name, ".", "-"))
+	pod.Spec.RestartPolicy = cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyNever)
 	if pod.Spec.ServiceAccountName == "" && pod.Spec.DeprecatedServiceAccount == "" {
 		pod.Spec.ServiceAccountName = b.ServiceAccount
 		hideToken(pod, game)
@@ -93,14 +91,8 @@ func container(containers []corev1.Container, name string) *corev1.Container {
 func mapPorts(pod *corev1.Pod, gs *agonesv1.GameServer) error {
 	passthrough := map[string][]int{}
 	for _, port := range gs.Spec.Ports {
-		name := gs.Spec.Container
-		if port.Container != nil {
-			name = *port.Container
-		}
-		c := container(pod.Spec.Containers, name)
-		if c == nil {
-			c = container(pod.Spec.InitContainers, name)
-		}
+		name := ptr.Deref(port.Container, gs.Spec.Container)
+		c := cmp.Or(container(pod.Spec.Containers, name), container(pod.Spec.InitContainers, name))
 		if c == nil {
 			return fmt.Errorf("port %q is for container %q, which the Pod template lacks", port.Name, name)
 		}
@@ -132,10 +124,7 @@ func addMetadata(pod *corev1.Pod, gs *agonesv1.GameServer) {
 
 // setEviction tells the cluster autoscaler (by annotation) and the disruption budget (by label) whether to evict.
 func setEviction(pod *corev1.Pod, gs *agonesv1.GameServer) {
-	safe := agonesv1.EvictionSafeNever
-	if gs.Status.Eviction != nil {
-		safe = gs.Status.Eviction.Safe
-	}
+	safe := ptr.Deref(gs.Status.Eviction, agonesv1.Eviction{}).Safe
 	if !metav1.HasAnnotation(pod.ObjectMeta, agonesv1.PodSafeToEvictAnnotation) {
 		pod.Annotations[agonesv1.PodSafeToEvictAnnotation] = strconv.FormatBool(safe == agonesv1.EvictionSafeAlways)
 	}
@@ -145,12 +134,8 @@ func setEviction(pod *corev1.Pod, gs *agonesv1.GameServer) {
 }
 
 func preferBusyNodes(pod *corev1.Pod) {
-	if pod.Spec.Affinity == nil {
-		pod.Spec.Affinity = &corev1.Affinity{}
-	}
-	if pod.Spec.Affinity.PodAffinity == nil {
-		pod.Spec.Affinity.PodAffinity = &corev1.PodAffinity{}
-	}
+	pod.Spec.Affinity = cmp.Or(pod.Spec.Affinity, &corev1.Affinity{})
+	pod.Spec.Affinity.PodAffinity = cmp.Or(pod.Spec.Affinity.PodAffinity, &corev1.PodAffinity{})
 	terms := &pod.Spec.Affinity.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution
 	*terms = append(*terms, corev1.WeightedPodAffinityTerm{Weight: 100, PodAffinityTerm: corev1.PodAffinityTerm{
 		TopologyKey:   corev1.LabelHostname,

@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -112,7 +113,7 @@ func (p *pass) findPod(ctx context.Context, source client.Reader) (err error) {
 
 func (p *pass) findSet(ctx context.Context) (err error) {
 	s := &p.facts
-	member := either(s.Record, s.Resource)
+	member := cmp.Or(s.Record, s.Resource)
 	if member == nil || link.Owner(member) == nil {
 		return nil
 	}

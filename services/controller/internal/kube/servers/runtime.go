@@ -3,6 +3,7 @@
 package servers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -82,7 +83,7 @@ func (r *Runtime) Run(ctx context.Context, events *announce.Announcer) error {
 	defer r.Store.GameServers.Watch(r.recordChanged)()
 	if err := errors.Join(
 		cluster.Watch(ctx, r.cache, r.resourceChanged),
-		cluster.Watch(ctx, r.cache, func(before, after *corev1.Pod) { r.pods.Add(store.KeyOf(either(after, before)), "") }),
+		cluster.Watch(ctx, r.cache, func(before, after *corev1.Pod) { r.pods.Add(store.KeyOf(cmp.Or(after, before)), "") }),
 		cluster.Watch(ctx, r.cache, func(before, after *corev1.Node) { r.nodeChanged(ctx, before, after) }),
 	); err != nil {
 		return err
@@ -92,13 +93,6 @@ func (r *Runtime) Run(ctx context.Context, events *announce.Announcer) error {
 	r.pods.Run(ctx, podWorkers, r.reconcile)
 	running.Wait()
 	return nil
-}
-
-func either[T any](first, second *T) *T {
-	if first != nil {
-		return first
-	}
-	return second
 }
 
 func (r *Runtime) recordChanged(change store.Change[*server]) {
@@ -124,7 +118,7 @@ func (r *Runtime) recordChanged(change store.Change[*server]) {
 }
 
 func (r *Runtime) resourceChanged(before, after *server) {
-	key := store.KeyOf(either(after, before))
+	key := store.KeyOf(cmp.Or(after, before))
 	r.pods.Add(key, "")
 	if before == nil {
 		r.perNamespace[key.Namespace]++

@@ -2,7 +2,6 @@ package specs
 
 import (
 	"context"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -14,29 +13,21 @@ import (
 	"github.com/fleetbus/fleetbus/services/controller/internal/kube/link"
 )
 
-func (s *Syncer) endFleet(ctx context.Context, record *store.Fleet) error {
-	if err := releaseOrphans(ctx, s, record.Object, resource.GameServerSet, s.store.GameServerSets); err != nil {
-		return err
-	}
-	return endOwner(ctx, s.store.Fleets, record, s.clock.Now())
-}
-
-func (s *Syncer) endSet(ctx context.Context, record *store.GameServerSet) error {
-	if err := releaseOrphans(ctx, s, record.Object, resource.GameServer, s.store.GameServers); err != nil {
-		return err
-	}
-	return endOwner(ctx, s.store.GameServerSets, record, s.clock.Now())
-}
-
-// endOwner starts the deletion that the controller passes on to all that a record owns, matches included.
-func endOwner[T store.Object](ctx context.Context, table *store.Table[T], record *store.Record[T], now time.Time) error {
-	_, err := table.Update(ctx, record.Key(), func(current T) error {
-		if current.GetUID() == record.Object.GetUID() && current.GetDeletionTimestamp() == nil {
-			current.SetDeletionTimestamp(new(metav1.NewTime(now).Rfc3339Copy()))
+// endOwner returns a function that starts a record's deletion. The controller passes that on to all that the record
+// owns among the dependents, matches included.
+func endOwner[T, D store.Object](s *Syncer, table *store.Table[T], kind *resource.Kind, dependents *store.Table[D]) func(context.Context, *store.Record[T]) error {
+	return func(ctx context.Context, record *store.Record[T]) error {
+		if err := releaseOrphans(ctx, s, record.Object, kind, dependents); err != nil {
+			return err
 		}
-		return nil
-	}, store.WithReason(lifecycle.ReasonDeleted))
-	return err
+		_, err := table.Update(ctx, record.Key(), func(current T) error {
+			if current.GetUID() == record.Object.GetUID() && current.GetDeletionTimestamp() == nil {
+				current.SetDeletionTimestamp(new(metav1.NewTime(s.clock.Now()).Rfc3339Copy()))
+			}
+			return nil
+		}, store.WithReason(lifecycle.ReasonDeleted))
+		return err
+	}
 }
 
 // releaseOrphans spares from the cascade what `kubectl delete --cascade=orphan` has spared. Kubernetes strips the

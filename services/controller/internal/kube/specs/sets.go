@@ -2,12 +2,12 @@ package specs
 
 import (
 	"context"
-	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetbus/fleetbus/internal/model/resource"
@@ -90,7 +90,7 @@ func (s *Syncer) pushSet(ctx context.Context, record *store.GameServerSet, exist
 			return err
 		}
 	case ending(existing) || !link.Same(existing, record.Object):
-		return client.IgnoreNotFound(s.endSet(ctx, record))
+		return client.IgnoreNotFound(s.sets.end(ctx, record))
 	}
 	if !made {
 		_, err := s.store.GameServerSets.Update(ctx, record.Key(), func(current *set) error {
@@ -102,10 +102,7 @@ func (s *Syncer) pushSet(ctx context.Context, record *store.GameServerSet, exist
 	want := existing.DeepCopy()
 	want.Spec = record.Copy().Spec
 	want.Spec.Template = existing.Spec.Template
-	if want.Labels == nil {
-		want.Labels = map[string]string{}
-	}
-	maps.Copy(want.Labels, record.Object.Labels)
+	want.Labels = labels.Merge(want.Labels, record.Object.Labels)
 	if existing.DeletionTimestamp != nil || equality.Semantic.DeepEqual(want, existing) {
 		return nil
 	}

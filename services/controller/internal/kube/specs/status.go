@@ -33,8 +33,8 @@ func (k *kind[T, P]) report(ctx context.Context, resource P, record *store.Recor
 	}
 	// Replacing the whole status needs no lock against changes to the spec, and writes zeros for kubectl to show.
 	return client.IgnoreNotFound(k.api.Status().Patch(ctx, want, cluster.JSONPatch{
-		{Op: "test", Path: "/metadata/uid", Value: resource.GetUID()},
-		{Op: "add", Path: "/status", Value: status},
+		{Operation: "test", Path: "/metadata/uid", Value: resource.GetUID()},
+		{Operation: "add", Path: "/status", Value: status},
 	}))
 }
 

@@ -47,7 +47,7 @@ type Syncer struct {
 func New(api *cluster.Client, st *store.Store, log *slog.Logger, clock clock.PassiveClock) *Syncer {
 	s := &Syncer{api: api, store: st, log: log, clock: clock}
 	s.fleets = &kind[fleet, *fleet]{
-		api: api, store: st, table: st.Fleets, end: s.endFleet,
+		api: api, store: st, table: st.Fleets, end: endOwner(s, st.Fleets, resource.GameServerSet, st.GameServerSets),
 		copySpec: func(from, to *fleet) {
 			// A resource that was stored without admission may lack a size.
 			kept := to.DesiredReplicas()
@@ -58,7 +58,7 @@ func New(api *cluster.Client, st *store.Store, log *slog.Logger, clock clock.Pas
 		status: func(f *fleet) (any, []metav1.Condition) { return &f.Status, f.Status.Conditions },
 	}
 	s.sets = &kind[set, *set]{
-		api: api, store: st, table: st.GameServerSets, own: s.ownSet, end: s.endSet,
+		api: api, store: st, table: st.GameServerSets, own: s.ownSet, end: endOwner(s, st.GameServerSets, resource.GameServer, st.GameServers),
 		copySpec: func(from, to *set) { to.Spec = from.Spec },
 		status:   func(s *set) (any, []metav1.Condition) { return &s.Status, s.Status.Conditions },
 	}
