@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,23 +56,19 @@ func Connect(cfg Config, name string, extra ...nats.Option) (*nats.Conn, error) 
 		nats.MaxPingsOutstanding(3),
 		nats.IgnoreAuthErrorAbort(),
 	}
-	identity, err := cfg.identity()
+	security, err := cfg.security()
 	if err != nil {
 		return nil, err
 	}
-	transport, err := cfg.transport()
-	if err != nil {
-		return nil, err
-	}
-	options = append(append(append(options, identity...), transport...), extra...)
-	conn, err := nats.Connect(cfg.URL, options...)
+	conn, err := nats.Connect(cfg.URL, slices.Concat(options, security, extra)...)
 	if err != nil {
 		return nil, fmt.Errorf("connect to NATS at %s: %w", cfg.Address(), err)
 	}
 	return conn, nil
 }
 
-func (c Config) identity() ([]nats.Option, error) {
+// security returns the options for credentials and TLS.
+func (c Config) security() ([]nats.Option, error) {
 	var options []nats.Option
 	password, err := valueOrFile(c.Password, c.PasswordFile)
 	if err != nil {
@@ -84,20 +81,12 @@ func (c Config) identity() ([]nats.Option, error) {
 	if err != nil {
 		return nil, fmt.Errorf("NATS credentials: %w", err)
 	}
-	if creds == "" {
-		return options, nil
-	}
-	if c.CredsFile != "" {
+	if creds != "" && c.CredsFile != "" {
 		// Read again at each reconnect, so that a replaced file counts.
 		options = append(options, nats.UserCredentials(c.CredsFile))
-	} else {
+	} else if creds != "" {
 		options = append(options, nats.UserCredentialBytes([]byte(creds)))
 	}
-	return options, nil
-}
-
-func (c Config) transport() ([]nats.Option, error) {
-	var options []nats.Option
 	if c.CA != "" {
 		pool := x509.NewCertPool()
 		if !pool.AppendCertsFromPEM([]byte(c.CA)) {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -72,15 +73,7 @@ type Change[T Object] struct {
 }
 
 // Latest returns the newest record of the change.
-func (c Change[T]) Latest() *Record[T] {
-	switch {
-	case c.New != nil:
-		return c.New
-	case c.Tombstone != nil:
-		return c.Tombstone
-	}
-	return c.Old
-}
+func (c Change[T]) Latest() *Record[T] { return cmp.Or(c.New, c.Tombstone, c.Old) }
 
 // Headers of STATE's messages. They are no part of an event.
 const (

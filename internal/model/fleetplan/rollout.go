@@ -4,6 +4,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetbus/fleetbus/internal/model/lifecycle"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
@@ -100,10 +101,7 @@ func (r Rollout) keep(needed int) []int {
 }
 
 func (r Rollout) limits(idle int) (surge, unavailable int) {
-	var given appsv1.RollingUpdateDeployment
-	if r.Strategy.RollingUpdate != nil {
-		given = *r.Strategy.RollingUpdate
-	}
+	given := ptr.Deref(r.Strategy.RollingUpdate, appsv1.RollingUpdateDeployment{})
 	// Validation has refused what cannot be scaled.
 	quarter := intstr.FromString("25%")
 	surge, _ = intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(given.MaxSurge, quarter), r.Replicas, true)

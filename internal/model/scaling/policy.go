@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -135,11 +136,7 @@ func AsksRemotely(policy autoscalingv1.FleetAutoscalerPolicy) bool {
 	case autoscalingv1.SchedulePolicyType:
 		return policy.Schedule != nil && AsksRemotely(policy.Schedule.Policy.Policy())
 	case autoscalingv1.ChainPolicyType:
-		for _, entry := range policy.Chain {
-			if AsksRemotely(entry.Policy()) {
-				return true
-			}
-		}
+		return slices.ContainsFunc(policy.Chain, func(entry autoscalingv1.ChainEntry) bool { return AsksRemotely(entry.Policy()) })
 	}
 	return false
 }

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+
+	"k8s.io/utils/ptr"
 )
 
 // Kind says what an Op does. The values are part of the sidecar protocol.
@@ -72,11 +74,7 @@ type Op struct {
 
 // Size is roughly the length of the operation in JSON.
 func (op Op) Size() int {
-	size := 64 + sizeOf(op.Key) + sizeOf(op.Value)
-	if op.Values != nil {
-		size += sizeOfAll(*op.Values)
-	}
-	return size
+	return 64 + sizeOf(op.Key) + sizeOf(op.Value) + sizeOfAll(ptr.Deref(op.Values, nil))
 }
 
 // Error is the refusal of an operation. Repeating the operation would not help.

@@ -3,16 +3,15 @@ package sdkops
 import (
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/fleetbus/fleetbus/internal/model/counters"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
 // Players returns the state of player tracking. A server whose spec lacks it has room for nobody.
 func Players(gs *agonesv1.GameServer) agonesv1.PlayerStatus {
-	if gs.Status.Players == nil {
-		return agonesv1.PlayerStatus{}
-	}
-	return *gs.Status.Players
+	return ptr.Deref(gs.Status.Players, agonesv1.PlayerStatus{})
 }
 
 func changePlayers(gs *agonesv1.GameServer, op Op) (bool, error) {

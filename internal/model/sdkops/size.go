@@ -40,10 +40,7 @@ func SizeOfData(gs *agonesv1.GameServer) int {
 	for _, list := range gs.Status.Lists {
 		size += sizeOfAll(list.Values)
 	}
-	if gs.Status.Players != nil {
-		size += sizeOfAll(gs.Status.Players.IDs)
-	}
-	return size
+	return size + sizeOfAll(Players(gs).IDs)
 }
 
 func sizeOfMap(m map[string]string) (size int) {

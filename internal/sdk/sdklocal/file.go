@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetbus/fleetbus/internal/bus/retry"
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
@@ -47,14 +48,7 @@ func (f *File) Load() (*agonesv1.GameServer, error) {
 
 // Follow serves the file again each time it is written, until ctx ends. A bad version leaves the state as it is.
 func (b *Backend) Follow(ctx context.Context, f *File) {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for retry.Sleep(ctx, pollInterval) {
 		info, err := os.Stat(f.Path)
 		if err != nil || info.Size() == 0 || info.Size() == f.seen.Size() && info.ModTime().Equal(f.seen.ModTime()) && os.SameFile(info, f.seen) {
 			continue // Absent or empty while an editor saves it, or unchanged.

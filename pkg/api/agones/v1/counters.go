@@ -1,5 +1,7 @@
 package v1
 
+import "k8s.io/utils/ptr"
+
 const (
 	// DefaultCapacity is the capacity of a counter or list whose spec gives none.
 	DefaultCapacity int64 = 1000
@@ -23,7 +25,7 @@ type CounterSpec struct {
 
 // Initial returns the counter as a new server has it.
 func (c CounterSpec) Initial() CounterStatus {
-	return CounterStatus{Count: c.Count, Capacity: capacityOrDefault(c.Capacity)}
+	return CounterStatus{Count: c.Count, Capacity: ptr.Deref(c.Capacity, DefaultCapacity)}
 }
 
 // ListSpec is the starting value of a list.
@@ -43,14 +45,7 @@ type ListSpec struct {
 
 // Initial returns the list as a new server has it. It shares no memory with the spec.
 func (l ListSpec) Initial() ListStatus {
-	return ListStatus{Capacity: capacityOrDefault(l.Capacity), Values: append([]string{}, l.Values...)}
-}
-
-func capacityOrDefault(capacity *int64) int64 {
-	if capacity == nil {
-		return DefaultCapacity
-	}
-	return *capacity
+	return ListStatus{Capacity: ptr.Deref(l.Capacity, DefaultCapacity), Values: append([]string{}, l.Values...)}
 }
 
 // CounterStatus is the live value of a counter.

@@ -1,6 +1,7 @@
 package v1
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 	"github.com/fleetbus/fleetbus/pkg/api/internal/check"
@@ -24,9 +26,7 @@ const (
 // Default fills in the scheduling, each selector's state and each priority's order.
 func (a *GameServerAllocation) Default() {
 	spec := &a.Spec
-	if spec.Scheduling == "" {
-		spec.Scheduling = agonesv1.Packed
-	}
+	spec.Scheduling = cmp.Or(spec.Scheduling, agonesv1.Packed)
 	spec.Required.defaultState()
 	for i := range spec.Preferred {
 		spec.Preferred[i].defaultState()
@@ -123,10 +123,7 @@ func validateCounterAction(path *field.Path, action CounterAction) field.ErrorLi
 }
 
 func notNegative(path *field.Path, value *int64) field.ErrorList {
-	if value == nil {
-		return nil
-	}
-	return check.AtLeast(path, *value, 0)
+	return check.AtLeast(path, ptr.Deref(value, 0), 0)
 }
 
 func (m *MultiClusterSetting) validate(path *field.Path) field.ErrorList {
