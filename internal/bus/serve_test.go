@@ -37,9 +37,7 @@ func TestAFloodIsRefusedByNameAndOthersAreStillServed(t *testing.T) {
 	flood := func(cmd events.Command, n int, want string) {
 		t.Helper()
 		for i := range n {
-			if err := env.Conn.Publish(cmd.Subject(), cmd.Body); err != nil {
-				t.Fatal(err)
-			}
+			fleettest.Check(t, env.Conn.Publish(cmd.Subject(), cmd.Body))
 			if i%16 == 0 {
 				_ = env.Conn.FlushWithContext(ctx)
 			}

@@ -11,9 +11,8 @@ func TestWhichEvidenceExposesAnOlderCopy(t *testing.T) {
 	ctx, st := fleettest.Context(t), fleettest.NewBus(t).Env().Store
 	stored := fleettest.Create(t, st.GameServers, fleettest.ReadyServer("stored"))
 	deleted := fleettest.Create(t, st.GameServers, fleettest.ReadyServer("deleted"))
-	if _, err := st.GameServers.Remove(ctx, deleted.Key(), nil); err != nil {
-		t.Fatal(err)
-	}
+	_, err := st.GameServers.Remove(ctx, deleted.Key(), nil)
+	fleettest.Check(t, err)
 	key, uid, lost := stored.Key(), stored.Object.UID, fleettest.Key("lost")
 	before, during := st.EpochStart().Add(-time.Second), st.EpochStart().Add(time.Second)
 	for name, test := range map[string]struct {

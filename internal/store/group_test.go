@@ -57,9 +57,7 @@ func TestGroupedWritesKeepTheirOwnOutcomes(t *testing.T) {
 			t.Errorf("contest %d has %d winners", contest, got)
 		}
 	}
-	if err := other.Sync(fleettest.Context(t)); err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, other.Sync(fleettest.Context(t)))
 	changed := 0
 	for _, record := range other.GameServers.List("") {
 		if record.Revision == 3 {

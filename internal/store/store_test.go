@@ -272,9 +272,7 @@ func TestAWriteWhoseReplyIsLostIsStoredOnce(t *testing.T) {
 		}()
 		fleettest.Await(t, "the write lands", func() uint64 { return must(watcher.GameServers.Read(ctx, key)).Revision }, uint64(i+2))
 		link.Restore()
-		if err := <-result; err != nil {
-			t.Fatal(err)
-		}
+		fleettest.Check(t, <-result)
 		if n := must(watcher.GameServers.Read(ctx, key)).Object.Labels["n"]; n != fmt.Sprint(i+1) {
 			t.Fatalf("n is %s after %d writes", n, i+1)
 		}
@@ -300,9 +298,7 @@ func TestARefusalAfterALostReplyDoesNotPromiseThatNothingIsStored(t *testing.T) 
 	}
 	listener := b.Connect()
 	sent := must(listener.SubscribeSync(wire.StatePrefix + ">"))
-	if err := listener.Flush(); err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, listener.Flush())
 
 	link.DropReplies()
 	result := make(chan error)
@@ -369,9 +365,7 @@ func TestNotesReplaceAndExpire(t *testing.T) {
 		key, value string
 		ttl        time.Duration
 	}{{"d.a", "1", time.Hour}, {"d.a", "2", time.Hour}, {"d.b", "3", time.Hour}, {"d.b", "0", 0}, {"e.a", "4", time.Hour}} {
-		if err := notes.Put(ctx, put.key, []byte(put.value), put.ttl); err != nil {
-			t.Fatal(err)
-		}
+		fleettest.Check(t, notes.Put(ctx, put.key, []byte(put.value), put.ttl))
 	}
 	for _, view := range []*store.Notes{notes, b.Env().Store.Notes} {
 		if got := view.List("d."); len(got) != 1 || string(got[0].Value) != "2" {

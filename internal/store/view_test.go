@@ -60,9 +60,7 @@ func TestWatchersSeeEachChangeOnce(t *testing.T) {
 		must(writer.GameServers.Update(ctx, key, allocate))
 		must(writer.GameServers.Remove(ctx, key, nil))
 		for _, st := range []*store.Store{writer, other} {
-			if err := st.Sync(ctx); err != nil {
-				t.Fatal(err)
-			}
+			fleettest.Check(t, st.Sync(ctx))
 		}
 		if want := []string{"gs created", "gs allocated", "gs deleted"}; !slices.Equal(own(), want) || !slices.Equal(remote(), want) {
 			t.Errorf("the writer saw %v and another view %v, want %v", own(), remote(), want)
@@ -120,9 +118,7 @@ func TestALoadNeverShowsAStateFromBeforeItBegan(t *testing.T) {
 			}
 		})
 		stop := fleettest.Go(t, st.Run)
-		if err := st.WaitReady(fleettest.Context(t)); err != nil {
-			t.Fatal(err)
-		}
+		fleettest.Check(t, st.WaitReady(fleettest.Context(t)))
 		stop()
 	}
 }

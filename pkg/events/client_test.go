@@ -52,9 +52,7 @@ func TestARefusedLiveSubscriptionIsAnError(t *testing.T) {
 	})
 	t.Cleanup(bus.Shutdown)
 	conn, err := nats.Connect(bus.ClientURL(), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	t.Cleanup(conn.Close)
 	client := events.NewClient(conn)
 	if _, err := client.Subscribe(t.Context(), events.Filter{}); !errors.Is(err, nats.ErrPermissionViolation) {

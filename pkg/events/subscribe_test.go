@@ -42,9 +42,7 @@ func newReader(t *testing.T, env *service.Env, filter events.Filter, options ...
 		r.note("gap " + string(gap.Cause))
 		return nil
 	}))...)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	t.Cleanup(r.sub.Close)
 	return r
 }
@@ -82,9 +80,7 @@ func historyStream(t *testing.T, env *service.Env) jetstream.Stream {
 	t.Helper()
 	js, _ := jetstream.New(env.Conn)
 	stream, err := js.Stream(fleettest.Context(t), wire.HistoryStream)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	return stream
 }
 
@@ -204,9 +200,7 @@ func TestADurableSubscriberStoppedDuring10000ChangesMissesNone(t *testing.T) {
 			return nil
 		})
 	}
-	if err := writers.Wait(); err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, writers.Wait())
 	awaitHistory(t, env, objects*(changes+1))
 
 	// It is also stopped and started in the middle of batches.
@@ -255,9 +249,7 @@ func TestAGroupSharesEventsAndKeepsItsFilter(t *testing.T) {
 	if _, err := env.Events.Subscribe(t.Context(), other, events.Durable("g")); err == nil || !strings.Contains(err.Error(), "another filter") {
 		t.Errorf("joining with another filter: %v", err)
 	}
-	if err := errors.Join(env.Events.DeleteGroup(t.Context(), "g"), env.Events.DeleteGroup(t.Context(), "g")); err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, errors.Join(env.Events.DeleteGroup(t.Context(), "g"), env.Events.DeleteGroup(t.Context(), "g")))
 	newReader(t, env, other, events.Durable("g"), events.UntilCaughtUp()).wantAll("")
 }
 
@@ -294,9 +286,7 @@ func TestASkippedRevisionAndABadMessageAreGaps(t *testing.T) {
 	fleettest.Update(t, env.Store.GameServers, "a", setState(agonesv1.GameServerStateReady))
 	fleettest.Update(t, env.Store.GameServers, "a", setState(agonesv1.GameServerStateAllocated))
 	awaitHistory(t, env, 3)
-	if err := errors.Join(historyStream(t, env).DeleteMsg(t.Context(), 2), env.Conn.Publish("fleetbus.events.command._._._.rejected", []byte("{"))); err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, errors.Join(historyStream(t, env).DeleteMsg(t.Context(), 2), env.Conn.Publish("fleetbus.events.command._._._.rejected", []byte("{"))))
 	awaitHistory(t, env, 4)
 	newReader(t, env, events.Filter{Types: []events.Type{events.Allocated}}, events.UntilCaughtUp()).wantAll("gap revision, a allocated 3, gap unreadable")
 }

@@ -209,9 +209,7 @@ func TestDeletingAFleetLeavesNothingAndFreesItsName(t *testing.T) {
 	r.apply(fleettest.Fleet("arena", 4))
 	r.settle(counts{4, 4, 0, 4})
 	r.allocate(2)
-	if err := r.Events.Delete(r.ctx, events.KindFleet, "", "arena"); err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, r.Events.Delete(r.ctx, events.KindFleet, "", "arena"))
 	fleettest.Await(t, "all is gone", func() int {
 		return len(r.Store.Fleets.List("")) + len(r.Store.GameServerSets.List("")) + len(r.Store.GameServers.List(""))
 	}, 0)

@@ -42,9 +42,7 @@ func must[T any](value T, err error) T {
 
 func (r *rig) apply(obj events.Object) {
 	r.t.Helper()
-	if err := r.Events.Apply(r.ctx, obj); err != nil {
-		r.t.Fatal(err)
-	}
+	fleettest.Check(r.t, r.Events.Apply(r.ctx, obj))
 }
 
 func (r *rig) scale(replicas int32) { must(r.Events.Scale(r.ctx, "", "arena", replicas)) }
@@ -58,9 +56,7 @@ func image(name string) func(*agonesv1.Fleet) {
 
 // servers returns those in a state that are not being deleted.
 func (r *rig) servers(state agonesv1.GameServerState) (found []*agonesv1.GameServer) {
-	if err := r.Store.Sync(r.ctx); err != nil {
-		r.t.Fatal(err)
-	}
+	fleettest.Check(r.t, r.Store.Sync(r.ctx))
 	for _, record := range r.Store.GameServers.List("") {
 		if record.Object.Status.State == state && record.Object.DeletionTimestamp == nil {
 			found = append(found, record.Object)

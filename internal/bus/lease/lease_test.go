@@ -39,9 +39,8 @@ func TestAHolderThatStopsHandsOverWithoutWaitingOutItsLease(t *testing.T) {
 	first := stand(t, b, "first", time.Hour)
 	fleettest.Eventually(t, "the first leads", first.leading.Load)
 	var reads atomic.Int32
-	if _, err := conn.Subscribe("$JS.API.STREAM.MSG.GET."+wire.LeaseStream, func(*nats.Msg) { reads.Add(1) }); err != nil {
-		t.Fatal(err)
-	}
+	_, err := conn.Subscribe("$JS.API.STREAM.MSG.GET."+wire.LeaseStream, func(*nats.Msg) { reads.Add(1) })
+	fleettest.Check(t, err)
 	second := stand(t, b, "second", time.Hour)
 	fleettest.Eventually(t, "the second has read the lease and waited", func() bool { return reads.Load() > 1 })
 	if second.leading.Load() {

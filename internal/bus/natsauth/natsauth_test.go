@@ -1,7 +1,6 @@
 package natsauth_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/fleetbus/fleetbus/internal/bus/natsauth"
+	"github.com/fleetbus/fleetbus/internal/fleettest"
 )
 
 const patience = 30 * time.Second
@@ -27,17 +27,10 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func writeFiles(t *testing.T, files map[string][]byte) string {
 	dir := t.TempDir()
 	for name, data := range files {
-		check(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
+		fleettest.Check(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
 	}
 	return dir
 }
@@ -55,7 +48,7 @@ type bus struct {
 func startBus(t *testing.T) *bus {
 	authority := must(natsauth.LoadAuthority(must(natsauth.GenerateKeys())))
 	config, _, err := authority.ServerConfig()
-	check(t, err)
+	fleettest.Check(t, err)
 	opts := must(server.ProcessConfigFile(filepath.Join(writeFiles(t, map[string][]byte{"auth.conf": config}), "auth.conf")))
 	opts.Host, opts.Port, opts.JetStream, opts.StoreDir, opts.NoSigs = "127.0.0.1", -1, true, t.TempDir(), true
 	srv := must(server.NewServer(opts))
@@ -68,21 +61,15 @@ func startBus(t *testing.T) *bus {
 	b.signer = must(natsauth.LoadSigner(writeFiles(t, authority.SignerFiles())))
 	b.service = b.as("service")
 	b.js = must(jetstream.New(b.service))
-	must(b.js.CreateStream(b.ctx(), jetstream.StreamConfig{
+	must(b.js.CreateStream(fleettest.Context(t), jetstream.StreamConfig{
 		Name: "FLEETBUS_STATE", Subjects: []string{"fleetbus.state.>"},
 		RePublish: &jetstream.RePublish{Source: "fleetbus.state.>", Destination: "fleetbus.events.>"},
 	}))
-	must(b.js.CreateStream(b.ctx(), jetstream.StreamConfig{Name: "FLEETBUS_HISTORY", Sources: []*jetstream.StreamSource{{
+	must(b.js.CreateStream(fleettest.Context(t), jetstream.StreamConfig{Name: "FLEETBUS_HISTORY", Sources: []*jetstream.StreamSource{{
 		Name:              "FLEETBUS_STATE",
 		SubjectTransforms: []jetstream.SubjectTransformConfig{{Source: "fleetbus.state.>", Destination: "fleetbus.events.>"}},
 	}}}))
 	return b
-}
-
-func (b *bus) ctx() context.Context {
-	ctx, cancel := context.WithTimeout(b.t.Context(), patience)
-	b.t.Cleanup(cancel)
-	return ctx
 }
 
 // as connects in a role, or as the game server games/eu.one.
@@ -100,13 +87,13 @@ func (b *bus) as(who string) *nats.Conn {
 
 func (b *bus) subscribe(nc *nats.Conn, subject string) *nats.Subscription {
 	sub := must(nc.SubscribeSync(subject))
-	check(b.t, nc.Flush())
+	fleettest.Check(b.t, nc.Flush())
 	return sub
 }
 
 // refused reports whether the server has objected to the use of a subject.
 func refused(t *testing.T, nc *nats.Conn, subject string) bool {
-	check(t, nc.Flush())
+	fleettest.Check(t, nc.Flush())
 	err := nc.LastError()
 	return err != nil && strings.Contains(err.Error(), fmt.Sprintf("%q", subject))
 }
@@ -143,7 +130,7 @@ func TestWhoMayPublish(t *testing.T) {
 	for _, who := range limited {
 		nc := b.as(who)
 		for subject, roles := range allowed {
-			check(t, nc.Publish(subject, nil))
+			fleettest.Check(t, nc.Publish(subject, nil))
 			if got, want := !refused(t, nc, subject), slices.Contains(roles, who); got != want {
 				t.Errorf("%s may publish to %s: got %t, want %t", who, subject, got, want)
 			}
@@ -181,7 +168,7 @@ func TestRepliesArePrivate(t *testing.T) {
 	for _, subject := range []string{"fleetbus.cmd.>", "fleetbus.sidecar.>"} {
 		must(b.service.Subscribe(subject, func(m *nats.Msg) { _ = m.Respond([]byte(m.Subject)) }))
 	}
-	check(t, b.service.Flush())
+	fleettest.Check(t, b.service.Flush())
 	observer := b.as("observer")
 	overheard := b.subscribe(observer, "_INBOX.>")
 	for who, subject := range map[string]string{
@@ -208,22 +195,22 @@ func TestToolsReadEventsLiveAndFromHistory(t *testing.T) {
 			nc := b.as(who)
 			live := b.subscribe(nc, "fleetbus.events.gameserver.>")
 			const tail = "gameserver.games.eu_one.arena.ready"
-			must(b.js.Publish(b.ctx(), "fleetbus.state."+tail, nil))
+			must(b.js.Publish(fleettest.Context(t), "fleetbus.state."+tail, nil))
 			if got := must(live.NextMsg(patience)).Subject; got != "fleetbus.events."+tail {
 				t.Errorf("live subject %s", got)
 			}
 
-			history := must(must(jetstream.New(nc)).Stream(b.ctx(), "FLEETBUS_HISTORY"))
-			ordered := must(history.OrderedConsumer(b.ctx(), jetstream.OrderedConsumerConfig{FilterSubjects: []string{"fleetbus.events.gameserver.>"}}))
+			history := must(must(jetstream.New(nc)).Stream(fleettest.Context(t), "FLEETBUS_HISTORY"))
+			ordered := must(history.OrderedConsumer(fleettest.Context(t), jetstream.OrderedConsumerConfig{FilterSubjects: []string{"fleetbus.events.gameserver.>"}}))
 			if got := must(ordered.Next(jetstream.FetchMaxWait(patience))).Subject(); got != "fleetbus.events."+tail {
 				t.Errorf("replayed subject %s", got)
 			}
-			durable := must(history.CreateOrUpdateConsumer(b.ctx(), jetstream.ConsumerConfig{Durable: "billing"}))
-			check(t, must(durable.Next(jetstream.FetchMaxWait(patience))).DoubleAck(b.ctx()))
-			if info := must(durable.Info(b.ctx())); info.AckFloor.Stream != 1 {
+			durable := must(history.CreateOrUpdateConsumer(fleettest.Context(t), jetstream.ConsumerConfig{Durable: "billing"}))
+			fleettest.Check(t, must(durable.Next(jetstream.FetchMaxWait(patience))).DoubleAck(fleettest.Context(t)))
+			if info := must(durable.Info(fleettest.Context(t))); info.AckFloor.Stream != 1 {
 				t.Errorf("acknowledged up to %d, want 1", info.AckFloor.Stream)
 			}
-			check(t, history.DeleteConsumer(b.ctx(), "billing"))
+			fleettest.Check(t, history.DeleteConsumer(fleettest.Context(t), "billing"))
 		})
 	}
 }
@@ -233,8 +220,8 @@ func TestToolsReadEventsLiveAndFromHistory(t *testing.T) {
 // the command handlers or another role's events.
 func TestTheServerDoesNotPublishOnAClientsBehalf(t *testing.T) {
 	b := startBus(t)
-	must(b.js.Publish(b.ctx(), "fleetbus.state.fleet.games.arena._.created", nil))
-	must(must(b.js.OrderedConsumer(b.ctx(), "FLEETBUS_HISTORY", jetstream.OrderedConsumerConfig{})).Next(jetstream.FetchMaxWait(patience)))
+	must(b.js.Publish(fleettest.Context(t), "fleetbus.state.fleet.games.arena._.created", nil))
+	must(must(b.js.OrderedConsumer(fleettest.Context(t), "FLEETBUS_HISTORY", jetstream.OrderedConsumerConfig{})).Next(jetstream.FetchMaxWait(patience)))
 	reached := b.subscribe(b.service, "fleetbus.>")
 	targets := []string{
 		"fleetbus.state.fleet.games.arena._.deleted",
@@ -248,30 +235,30 @@ func TestTheServerDoesNotPublishOnAClientsBehalf(t *testing.T) {
 			}
 			nc := b.as(who)
 			js, name := must(jetstream.New(nc)), fmt.Sprint(who, i)
-			check(t, nc.PublishRequest("$JS.API.STREAM.INFO.FLEETBUS_HISTORY", target, nil))
-			pull := must(js.CreateConsumer(b.ctx(), "FLEETBUS_HISTORY", jetstream.ConsumerConfig{Name: name}))
-			check(t, nc.PublishRequest("$JS.API.CONSUMER.MSG.NEXT.FLEETBUS_HISTORY."+name, target, []byte(`{"batch":5,"no_wait":true}`)))
-			must(js.CreatePushConsumer(b.ctx(), "FLEETBUS_HISTORY", jetstream.ConsumerConfig{
+			fleettest.Check(t, nc.PublishRequest("$JS.API.STREAM.INFO.FLEETBUS_HISTORY", target, nil))
+			pull := must(js.CreateConsumer(fleettest.Context(t), "FLEETBUS_HISTORY", jetstream.ConsumerConfig{Name: name}))
+			fleettest.Check(t, nc.PublishRequest("$JS.API.CONSUMER.MSG.NEXT.FLEETBUS_HISTORY."+name, target, []byte(`{"batch":5,"no_wait":true}`)))
+			must(js.CreatePushConsumer(fleettest.Context(t), "FLEETBUS_HISTORY", jetstream.ConsumerConfig{
 				Name: name + "push", DeliverSubject: target, IdleHeartbeat: 100 * time.Millisecond,
 			}))
-			check(t, nc.PublishMsg(&nats.Msg{Subject: "$JS.API.INFO", Header: nats.Header{"Nats-Trace-Dest": {target}}}))
-			must(pull.Info(b.ctx()))
+			fleettest.Check(t, nc.PublishMsg(&nats.Msg{Subject: "$JS.API.INFO", Header: nats.Header{"Nats-Trace-Dest": {target}}}))
+			must(pull.Info(fleettest.Context(t)))
 		}
 		game := b.as("game")
-		check(t, game.PublishMsg(&nats.Msg{Subject: "fleetbus.sidecar.v1.games.eu_one.ready", Header: nats.Header{"Nats-Trace-Dest": {target}}}))
-		check(t, game.Flush())
+		fleettest.Check(t, game.PublishMsg(&nats.Msg{Subject: "fleetbus.sidecar.v1.games.eu_one.ready", Header: nats.Header{"Nats-Trace-Dest": {target}}}))
+		fleettest.Check(t, game.Flush())
 	}
 	for {
 		msg, err := reached.NextMsg(time.Second)
 		if errors.Is(err, nats.ErrTimeout) {
 			break
 		}
-		check(t, err)
+		fleettest.Check(t, err)
 		if !strings.HasPrefix(msg.Subject, "fleetbus.sidecar.") {
 			t.Errorf("the services' account got %s: %v %.80s", msg.Subject, msg.Header, msg.Data)
 		}
 	}
-	if n := must(b.js.Stream(b.ctx(), "FLEETBUS_STATE")).CachedInfo().State.LastSeq; n != 1 {
+	if n := must(b.js.Stream(fleettest.Context(t), "FLEETBUS_STATE")).CachedInfo().State.LastSeq; n != 1 {
 		t.Errorf("the store took %d writes, want 1", n)
 	}
 }
@@ -282,13 +269,13 @@ func TestAGameServerIsLimited(t *testing.T) {
 	for range 17 {
 		must(nc.SubscribeSync(nc.NewInbox()))
 	}
-	check(t, nc.Flush())
+	fleettest.Check(t, nc.Flush())
 	if err := nc.LastError(); err == nil || !strings.Contains(err.Error(), "maximum subscriptions") {
 		t.Errorf("17 subscriptions: %v", err)
 	}
 
 	nc = b.as("game")
-	check(t, nc.Flush())
+	fleettest.Check(t, nc.Flush())
 	err := nc.Publish("fleetbus.sidecar.v1.games.eu_one.patch", make([]byte, 600<<10))
 	if err == nil {
 		err = nc.Flush()
@@ -334,7 +321,7 @@ func TestBadInputIsNamed(t *testing.T) {
 func TestDigestFollowsTheKeys(t *testing.T) {
 	digest := func(keys map[string][]byte) string {
 		_, sum, err := must(natsauth.LoadAuthority(keys)).ServerConfig()
-		check(t, err)
+		fleettest.Check(t, err)
 		return sum
 	}
 	keys := must(natsauth.GenerateKeys())

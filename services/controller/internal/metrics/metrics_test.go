@@ -20,9 +20,7 @@ import (
 func scrape(t *testing.T, registry *prometheus.Registry) map[string]float64 {
 	t.Helper()
 	families, err := registry.Gather()
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	found := map[string]float64{}
 	for _, family := range families {
 		for _, m := range family.GetMetric() {
@@ -121,14 +119,12 @@ func TestEachEndingCountsOnceAndGoesWithItsFleet(t *testing.T) {
 		"fleetbus_gameserver_endings_total arena Ready Deleted OwnerDeleted":        1,
 	}
 	// A fleet's record goes before its servers do.
-	if _, err := st.Fleets.Delete(ctx, fleet); err != nil {
-		t.Fatal(err)
-	}
+	_, err := st.Fleets.Delete(ctx, fleet)
+	fleettest.Check(t, err)
 	for _, server := range st.GameServers.List("") {
 		expect(t, registry, want)
-		if _, err := st.GameServers.Delete(ctx, server); err != nil {
-			t.Fatal(err)
-		}
+		_, err := st.GameServers.Delete(ctx, server)
+		fleettest.Check(t, err)
 	}
 	if left := scrape(t, registry); len(left) != 1 || left["fleetbus_controller_leading"] != 1 {
 		t.Errorf("a deleted fleet left %v", left)

@@ -107,7 +107,5 @@ func (r *rig) ask(name string, verb sidecar.Verb, body string) sidecar.Reply {
 
 func (r *rig) must(err error) {
 	r.t.Helper()
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	fleettest.Check(r.t, err)
 }

@@ -28,13 +28,9 @@ import (
 func clientCertificate(t *testing.T, name string) (pem string, leaf *x509.Certificate) {
 	t.Helper()
 	pair, err := pki.NewClient(name)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	parsed, err := tls.X509KeyPair(pair.Cert, pair.Key)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	return string(pair.Cert), parsed.Leaf
 }
 
@@ -87,17 +83,13 @@ func serve(t *testing.T, cluster http.Handler) http.Handler {
 	t.Cleanup(server.Close)
 	config := &rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}}
 	guard, err := StartGuard(t.Context(), kubernetes.NewForConfigOrDie(config))
-	if err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, err)
 	api := &API{Guard: guard, Allocate: func(_ context.Context, gsa *allocationv1.GameServerAllocation) (*allocationv1.GameServerAllocation, error) {
 		gsa.Status.GameServerName = "granted"
 		return gsa, nil
 	}}
 	mux := http.NewServeMux()
-	if err := api.Register(mux); err != nil {
-		t.Fatal(err)
-	}
+	fleettest.Check(t, api.Register(mux))
 	return mux
 }
 
