@@ -21,7 +21,7 @@ import (
 	"github.com/fleetbus/fleetbus/test/harness"
 )
 
-const nodeAddress = "192.0.2.1"
+const nodeAddress = "127.0.1.1"
 
 // installation is one test's bus, controller, allocator, namespace and node. The node has the namespace's name.
 type installation struct {
@@ -32,6 +32,7 @@ type installation struct {
 
 func install(t *testing.T) *installation {
 	c := &installation{Cluster: cluster.New(t), nats: fleettest.NewBus(t)}
+	c.NoKubelet = true
 	c.UseBus(c.nats.Connect())
 	c.Check(c.Client.Create(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: c.Namespace}}))
 	c.setNodeAddress(nodeAddress)
@@ -84,7 +85,7 @@ func (c *installation) setGame(name string, state corev1.ContainerState) {
 		c.Check(c.Client.SubResource("binding").Create(c.T.Context(), pod, &corev1.Binding{Target: corev1.ObjectReference{Name: c.Namespace}}))
 	}
 	pod := c.pod(name)
-	pod.Status.Phase, pod.Status.PodIPs = corev1.PodRunning, []corev1.PodIP{{IP: "192.0.2.200"}}
+	pod.Status.Phase, pod.Status.PodIPs = corev1.PodRunning, []corev1.PodIP{{IP: "127.0.2.1"}}
 	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "game", Image: "game:1", State: state}}
 	c.Check(c.Client.Status().Update(c.T.Context(), pod))
 }

@@ -86,7 +86,7 @@ func TestAPodThatCannotStartSaysWhy(t *testing.T) {
 func TestANodeInTroubleLosesItsReadyServersAndKeepsItsMatches(t *testing.T) {
 	for reason, trouble := range map[string]func(*installation){
 		"NodeCordoned":   func(c *installation) { c.Kubectl("cordon", c.Namespace) },
-		"AddressChanged": func(c *installation) { c.setNodeAddress("192.0.2.2") },
+		"AddressChanged": func(c *installation) { c.setNodeAddress("127.0.1.2") },
 		"NodeNotReady": func(c *installation) {
 			c.patchNode(fmt.Sprintf(`{"conditions":[{"type":"Ready","status":"Unknown","lastTransitionTime":%q}]}`, time.Now().Format(time.RFC3339)))
 		},
@@ -99,7 +99,7 @@ func TestANodeInTroubleLosesItsReadyServersAndKeepsItsMatches(t *testing.T) {
 			trouble(c)
 			c.awaitRecord(idle.name, "Shutdown", reason)
 			if reason == "AddressChanged" {
-				c.AwaitField("gameserver/"+match.name, "{.status.address}", "192.0.2.2")
+				c.AwaitField("gameserver/"+match.name, "{.status.address}", "127.0.1.2")
 			}
 			match.stillPlays()
 		})

@@ -88,3 +88,16 @@ func TestADeletionStillWaitsForItsMatchAfterTheStoreIsLost(t *testing.T) {
 	c.finishPod(match.name)
 	c.AwaitRemoved(match.name)
 }
+
+func TestADeletionThatKeepsFailingDoesNotHoldUpRecovery(t *testing.T) {
+	c := install(t)
+	c.Create(cluster.Elsewhere("stuck"))
+	c.AwaitState("stuck", "Ready")
+	c.HoldMirror("stuck") // It keeps the finalizer on, too.
+	c.Kubectl("delete", "gameserver/stuck", "--wait=false")
+	c.stop()
+	c.nats.Wipe()
+	c.start()
+	c.Create(cluster.Fleet("arena", 1))
+	c.pod(c.AwaitServers("arena", "", 1)[0].Name)
+}

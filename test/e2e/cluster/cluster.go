@@ -51,6 +51,8 @@ type Cluster struct {
 	Config *rest.Config
 	// Namespace is the test's own.
 	Namespace string
+	// NoKubelet keeps Diagnose from asking for logs, for which the API server would dial a made-up node.
+	NoKubelet bool
 
 	bus lazyBus
 }
@@ -110,6 +112,9 @@ func (c *Cluster) Diagnose() {
 		{"get", "pods", "-n", System},
 		{"logs", "-n", System, "-l", "app.kubernetes.io/component in (controller,allocator,autoscaler)", "--prefix", "--tail=15", "--ignore-errors"},
 	} {
+		if c.NoKubelet && args[0] == "logs" {
+			continue
+		}
 		out, err := c.TryKubectl("", args...)
 		lines := strings.Split(out, "\n")
 		c.T.Logf("kubectl %s: %v\n%s", strings.Join(args, " "), err, strings.Join(lines[max(0, len(lines)-80):], "\n"))
