@@ -23,7 +23,7 @@ type OlderCopy struct{ Store *store.Store }
 // Evidence has none: only a sidecar can expose the copy.
 func (OlderCopy) Evidence(context.Context) ([]Evidence, error) { return nil, nil }
 
-// RestoreFleets restores allocation policies too, so that allocations do not go without them while hosts are waited for.
+// RestoreFleets implements Source.
 func (c OlderCopy) RestoreFleets(ctx context.Context) error {
 	return errors.Join(restoreAll(ctx, c.Store.Fleets), restoreAll(ctx, c.Store.GameServerSets), restoreAll(ctx, c.Store.Policies))
 }
@@ -53,8 +53,8 @@ func (c OlderCopy) RestoreServers(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// RestorePolicies implements Source.
-func (c OlderCopy) RestorePolicies(ctx context.Context) error {
+// RestoreAutoscalers implements Source.
+func (c OlderCopy) RestoreAutoscalers(ctx context.Context) error {
 	return restoreAll(ctx, c.Store.FleetAutoscalers)
 }
 

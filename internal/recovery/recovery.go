@@ -31,11 +31,10 @@ import (
 type Source interface {
 	// Evidence returns what the source has seen of each server.
 	Evidence(context.Context) ([]Evidence, error)
-	// RestoreFleets restores Fleets, and then sets.
+	// RestoreFleets restores Fleets, then their sets, and the allocation policies that lead to them.
 	RestoreFleets(context.Context) error
 	RestoreServers(context.Context) error
-	// RestorePolicies restores autoscalers and allocation policies.
-	RestorePolicies(context.Context) error
+	RestoreAutoscalers(context.Context) error
 }
 
 // Recovery serves one term of the leading controller.
@@ -60,7 +59,7 @@ func (r Recovery) phases() []phase {
 		// A fleet without its servers would start a second lot.
 		{"restore servers", r.Source.RestoreServers},
 		// An autoscaler acts at once on the servers that it sees.
-		{"restore policies", r.Source.RestorePolicies},
+		{"restore autoscalers", r.Source.RestoreAutoscalers},
 		{"discard the older copy", func(context.Context) error {
 			for _, discard := range leftovers {
 				discard()

@@ -44,7 +44,7 @@ func (e Election) Run(ctx context.Context, lead func(context.Context) error) err
 		if !lost {
 			_ = l.write(context.WithoutCancel(ctx), "") // If this fails, the lease runs out.
 			if ctx.Err() != nil {
-				break
+				err = nil // Being told to stop is no failure.
 			}
 			return err
 		}

@@ -16,7 +16,8 @@ import (
 type healthState int
 
 const (
-	silent healthState = iota
+	// The first state is that of a game that has not pinged yet.
+	_ healthState = iota
 	// delayed has pinged, and is checked after one initial delay unless the runtime starts the checks sooner.
 	// The runtime never does for a container with a liveness probe of its own.
 	delayed

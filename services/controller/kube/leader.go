@@ -61,8 +61,8 @@ func (l *leader) newTerm(ctx context.Context) (core.Term, error) {
 func (l *leader) End() { l.linger = time.AfterFunc(cacheLinger, l.stopCache) }
 
 func (t term) RestoreFleets(ctx context.Context) error { return t.syncer.RestoreFleets(ctx, t.cache) }
-func (t term) RestorePolicies(ctx context.Context) error {
-	return t.syncer.RestorePolicies(ctx, t.cache)
+func (t term) RestoreAutoscalers(ctx context.Context) error {
+	return t.syncer.RestoreAutoscalers(ctx, t.cache)
 }
 
 func (t term) Lead(ctx context.Context) error {

@@ -55,8 +55,8 @@ func parseJSON(text string) ([]*yaml.Node, *Error) {
 			return nil, &Error{Line: lineAt(text, len(strings.TrimRight(text, "\n"))), Cause: "invalid JSON: the file ends before the value does"}
 		} else if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 			return nil, &Error{Line: lineAt(text, int(syntax.ByteOffset)), Cause: "invalid JSON: " + syntax.Err.Error()}
-		} else if err != nil {
-			return open[0].Content, nil // Reading a string fails only at its end.
+		} else if errors.Is(err, io.EOF) {
+			return open[0].Content, nil
 		}
 		line += strings.Count(text[start:decoder.InputOffset()], "\n")
 

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"strings"
 	"time"
 
 	"golang.org/x/net/http2"
@@ -46,7 +45,7 @@ func peek(conn net.Conn) (_ net.Conn, onlyGRPC bool, err error) {
 		if _, err := in.Read(buf[seen.Len():]); err != nil {
 			return nil, false, err
 		}
-		if !strings.HasPrefix(http2.ClientPreface, seen.String()) {
+		if seen.String() != http2.ClientPreface[:seen.Len()] {
 			return replay, false, nil
 		}
 	}

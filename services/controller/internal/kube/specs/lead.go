@@ -28,20 +28,20 @@ const (
 	statusPace = 500 * time.Millisecond
 )
 
-// RestoreFleets gives every Fleet, and then every set, a record that agrees with it.
+// RestoreFleets gives every Fleet, then every set, and every allocation policy a record that agrees with it.
 func (s *Syncer) RestoreFleets(ctx context.Context, cache *cluster.Cache) error {
 	if err := s.fleets.adoptAll(ctx, cache, s.log, &agonesv1.FleetList{}); err != nil {
 		return err
 	}
-	return s.sets.adoptAll(ctx, cache, s.log, &agonesv1.GameServerSetList{})
+	return errors.Join(
+		s.sets.adoptAll(ctx, cache, s.log, &agonesv1.GameServerSetList{}),
+		s.policies.adoptAll(ctx, cache, s.log, &multiclusterv1.GameServerAllocationPolicyList{}),
+	)
 }
 
-// RestorePolicies does so for autoscalers and allocation policies.
-func (s *Syncer) RestorePolicies(ctx context.Context, cache *cluster.Cache) error {
-	return errors.Join(
-		s.policies.adoptAll(ctx, cache, s.log, &multiclusterv1.GameServerAllocationPolicyList{}),
-		s.autoscalers.adoptAll(ctx, cache, s.log, &autoscalingv1.FleetAutoscalerList{}),
-	)
+// RestoreAutoscalers does so for autoscalers.
+func (s *Syncer) RestoreAutoscalers(ctx context.Context, cache *cluster.Cache) error {
+	return s.autoscalers.adoptAll(ctx, cache, s.log, &autoscalingv1.FleetAutoscalerList{})
 }
 
 func (k *kind[T, P]) adoptAll(ctx context.Context, cache *cluster.Cache, log *slog.Logger, list client.ObjectList) error {
