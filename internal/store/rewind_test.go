@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetbus/fleetbus/internal/fleettest"
 	"github.com/fleetbus/fleetbus/internal/store"
+	agonesv1 "github.com/fleetbus/fleetbus/pkg/api/agones/v1"
 )
 
 func TestViewsThatKeptRunningSetAnOlderCopyAside(t *testing.T) {
@@ -85,5 +86,19 @@ func TestOnlyAnInheritedEpochCanBeEndedOnEvidence(t *testing.T) {
 	}
 	if must(heir.EndEpochIf(ctx, "a test", says(true))) {
 		t.Error("false evidence ended a second epoch")
+	}
+}
+
+// A write would carry the view's old epoch. Everybody else would take it for a leftover, and offer its server again.
+func TestAViewEntersANewEpochBeforeItTakesARecordOfIt(t *testing.T) {
+	t.Parallel()
+	b := fleettest.NewBus(t)
+	slow, first := b.Env().Store, b.Env().Store
+	seenIn := make(chan string, 1)
+	defer slow.GameServers.Watch(func(store.Change[*agonesv1.GameServer]) { seenIn <- slow.Epoch() })()
+	must(first.EndEpochIf(fleettest.Context(t), "a test", func() bool { return true }))
+	fleettest.Create(t, first.GameServers, fleettest.ReadyServer("gs"))
+	if epoch := <-seenIn; epoch != first.Epoch() {
+		t.Errorf("a record of epoch %s was taken in epoch %s", first.Epoch(), epoch)
 	}
 }

@@ -154,6 +154,11 @@ func (t *Table[T]) decode(msg message) (func(), error) {
 	if Object(envelope.Data) == Object(none) || KeyOf(envelope.Data) != msg.key() {
 		return nil, fmt.Errorf("its data is not the %s %s", t.kind.name, msg.key())
 	}
+	// The feed can bring a new epoch's records before the view has noticed that epoch. A write based on one would
+	// pass its condition but carry the old epoch, and so be lost. Loading again stops this feed.
+	if state := t.store.view.state(); state.live && envelope.Epoch > state.epoch {
+		t.store.view.invalidate()
+	}
 	record := &Record[T]{
 		Object: envelope.Data, Fleet: msg.route.Fleet, Event: events.Type(msg.route.Event), Reason: envelope.Reason,
 		Trace: envelope.TraceParent, Time: envelope.Time, Revision: envelope.Revision,
