@@ -19,6 +19,9 @@ const (
 	// not help, the message that it waits for is gone, and the view is loaded again.
 	checksUntilResume = 2
 	checksUntilReload = 20
+	// A load starts again sooner. For each message that expires before NATS has sent it, as old receipts do just
+	// after a restart, the load's consumer rests until its next heartbeat, five seconds later.
+	checksUntilNewLoad = 6
 )
 
 var errReload = errors.New("the view must be loaded again")
@@ -109,7 +112,7 @@ func (s *Store) supervise(ctx context.Context, found *opened, f *feed) error {
 			stalls, received = 0, now
 			continue
 		}
-		if stalls++; stalls >= checksUntilReload {
+		if stalls++; stalls >= checksUntilReload || !live && stalls >= checksUntilNewLoad {
 			return errReload
 		}
 		if live && stalls%checksUntilResume == 0 {
